@@ -1,21 +1,21 @@
 """Encode the words of a long text: each distinct word once, and all of them together in NumPy."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import chain, count
 
 import numpy as np
 
 from minibpe.models.base import Model
 from minibpe.models.bpe import BPE
-from minibpe.models.flat import Rows, code_points, spelled_bytes
+from minibpe.models.flat import code_points, spelled_bytes
 from minibpe.models.unigram import Unigram
+from minibpe.text.rows import Rows, batches
 from minibpe.text.unicode import spell_bytes
-
-BATCH = 8192  # words. Arrays of about this many stay in the processor's cache
 
 
 def encode_in_bulk(
-    pieces: list[str | int], added_ids: list[int], model: Model, byte_level: bool
+    pieces: Iterable[str | int], added_ids: list[int], model: Model, byte_level: bool
 ) -> list[int]:
     """A piece is a word, or the ID of an added token."""
     row_of: dict[str | int, int] = defaultdict(count().__next__)  # a new piece gets the next row
@@ -24,10 +24,16 @@ def encode_in_bulk(
     words: list[str] = list(row_of)[len(added) :]  # type: ignore[assignment]
 
     parts = [Rows(np.array(added, np.int64), np.ones(len(added), np.int64))]
-    for start in range(0, len(words), BATCH):
-        parts.append(encode_batch(words[start : start + BATCH], model, byte_level))
+    for some in batches(np.fromiter(map(len, words), np.int64, len(words))):
+        parts.append(encode_batch(words[some], model, byte_level))
     table = Rows(*map(np.concatenate, zip(*parts, strict=True)))
-    return list(table.take(rows[len(added_ids) :]).tolist())
+
+    # Python makes each ID once, rather than once for each time that it occurs.
+    python_ints = np.arange(table.values.max(initial=0) + 1).astype(object)
+    ids: list[int] = []
+    for some_ids in table.take(rows[len(added_ids) :]):
+        ids += python_ints.take(some_ids).tolist()
+    return ids
 
 
 def encode_batch(words: list[str], model: Model, byte_level: bool) -> Rows:

@@ -1,13 +1,14 @@
 """The stages before the model: added tokens → normalise → split."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from minibpe import limits
 from minibpe.added_tokens import AddedToken, TokenFinder
 from minibpe.errors import MinibpeError
 from minibpe.text.normalize import Normalizer
-from minibpe.text.split import Splitter
+from minibpe.text.split import Splitter, stretches_for
 from minibpe.text.unicode import replace_surrogates
 
 Allowed = Collection[str] | str  # special tokens, or "all"
@@ -27,18 +28,25 @@ class PreTokenizer:
 
     def __call__(self, text: str, allowed_special: Allowed = ()) -> list[str | int]:
         """The words of the text, with an ID in place of each added token."""
+        return list(chain.from_iterable(self.batches(text, allowed_special)))
+
+    def batches(self, text: str, allowed_special: Allowed = ()) -> Iterator[Sequence[str | int]]:
+        """The same, some at a time."""
         text = checked_text(text)
         before_normalizing, after_normalizing = self.finders(allowed_special)
-        pieces: list[str | int] = []
         for start, end, token in before_normalizing.cut(text):
             if token:
-                pieces.append(token.id)
+                yield [token.id]
                 continue
             normalized = self.normalize(text[start:end])
             for left, right, token in after_normalizing.cut(normalized):
-                at_start = start == left == 0
-                pieces += [token.id] if token else self.split(normalized[left:right], at_start)
-        return pieces
+                if token:
+                    yield [token.id]
+                    continue
+                for index, stretch in enumerate(
+                    stretches_for(self.splitters, normalized[left:right])
+                ):
+                    yield self.split(stretch, at_start=start == left == index == 0)
 
     def normalize(self, text: str) -> str:
         length = len(text)

@@ -23,3 +23,6 @@ class Template:
         own = len(self.before) + len(self.after)
         require_count("max_length", max_length, at_least=own)
         return content[: max_length - own]
+
+    def wrap(self, ids: list[int]) -> list[int]:
+        return [*self.before, *ids, *self.after] if self.before or self.after else ids

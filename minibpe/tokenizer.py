@@ -7,7 +7,7 @@ import operator
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, overload
 
 from minibpe import limits
@@ -52,9 +52,10 @@ class Tokenizer:
         max_length: int | None = None,
     ) -> list[int]:
         """Text to IDs. A special token's spelling is ordinary text unless it is allowed."""
-        ids = self._encode_pieces(self._pretokenizer(text, allowed_special))
+        batches = self._pretokenizer.batches(text, allowed_special)
+        ids = self._encode_pieces(chain.from_iterable(batches))
         template = self.template if add_special_tokens else Template()
-        return [*template.before, *template.fit(ids, max_length), *template.after]
+        return template.wrap(template.fit(ids, max_length))
 
     def encode_stream(self, chunks: Iterable[str]) -> Iterator[list[int]]:
         """The IDs of the joined chunks, without the template, a batch at a time."""
@@ -191,12 +192,14 @@ class Tokenizer:
         """The configuration, without what is cached from it."""
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
-    def _encode_pieces(self, pieces: list[str | int]) -> list[int]:
+    def _encode_pieces(self, all_pieces: Iterable[str | int]) -> list[int]:
         """Encode each distinct word once, then look every word up."""
+        rest = iter(all_pieces)
+        pieces = list(islice(rest, MANY_PIECES))
         long_words = (p for p in pieces if isinstance(p, str) and len(p) >= LONG_WORD)
         if len(pieces) >= MANY_PIECES or any(long_words):
             added_ids = [token.id for token in self.added_tokens]
-            return encode_in_bulk(pieces, added_ids, self.model, self.byte_level)
+            return encode_in_bulk(chain(pieces, rest), added_ids, self.model, self.byte_level)
         ids_of: dict[Any, Any] = dict.fromkeys(pieces)
         new = []
         for piece in ids_of:

@@ -9,10 +9,10 @@ import numpy as np
 
 from minibpe.models.base import fallback_ids, unknown_id
 from minibpe.models.bpe_batch import BpeBatch
-from minibpe.models.flat import MISSING, Ints
+from minibpe.text.rows import MISSING, Ints
 from minibpe.trace import Piece
 
-GONE = -1
+GONE = MISSING
 
 
 @dataclass
@@ -47,7 +47,7 @@ class BPE:
     def batch(self) -> BpeBatch:
         one_for_one = not self.byte_fallback and not self.fuse_unknown
         unknown = self.vocab.get(self.unk_token or "", MISSING) if one_for_one else MISSING
-        return BpeBatch(self.vocab, self.merge_table, self.end_of_word, unknown)
+        return BpeBatch(self.vocab, self.merge_table, self.end_of_word, unknown, self.apply_merges)
 
     def spell(self, word: str) -> list[Piece]:
         """The word before any merge."""

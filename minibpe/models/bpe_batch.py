@@ -5,10 +5,14 @@ in one table. Each makes its best merge, which leaves it one symbol shorter, so 
 next table. A part with no merge left is done.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from minibpe.models.bpe_long import replay_merges
-from minibpe.models.flat import MISSING, Ints, PairTable, Rows, code_points, symbol_ids
+from minibpe.models.flat import code_points, symbol_ids
+from minibpe.models.pair_table import PairTable, Seams
+from minibpe.text.rows import MISSING, Ints, Rows
 
 LONGEST_PART = 256  # a part costs its length squared here, so longer ones go another way
 WORTH_REPLAYING = 20_000  # symbols in such parts. Fewer are left to the heap of bpe.py
@@ -16,9 +20,14 @@ WORTH_REPLAYING = 20_000  # symbols in such parts. Fewer are left to the heap of
 
 class BpeBatch:
     def __init__(
-        self, vocab: dict[str, int], merge_table: Ints, end_of_word: str, unknown: int
+        self,
+        vocab: dict[str, int],
+        merge_table: Ints,
+        end_of_word: str,
+        unknown: int,
+        apply_merges: Callable[[list[int]], object],  # the plain way, in place
     ) -> None:
-        self.vocab, self.end_of_word = vocab, end_of_word
+        self.vocab, self.end_of_word, self.apply_merges = vocab, end_of_word, apply_merges
         left_ids, right_ids, self.merged_ids = merge_table
         self.no_merge = len(left_ids)  # a rank worse than any real one
         ranks, ids = np.arange(len(left_ids)), np.fromiter(vocab.values(), np.int64)
@@ -35,8 +44,7 @@ class BpeBatch:
         tokens = code_points(list(vocab))
         start_of, end_of = np.zeros((2, len(self.made_at)), np.int64)
         start_of[ids], end_of[ids] = tokens.starts, tokens.starts + tokens.lengths - 1
-        seams = tokens.values[end_of[left_ids]] << 32 | tokens.values[start_of[right_ids]]
-        self.seams = PairTable(seams >> 32, seams % 2**32, np.ones_like(seams), default=0)
+        self.seams = Seams(tokens.values[end_of[left_ids]], tokens.values[start_of[right_ids]])
 
     def encode(self, words: Rows) -> Rows:
         """Each word's IDs. Nothing for a word that is left to the plain way."""
@@ -44,25 +52,25 @@ class BpeBatch:
         symbols[symbols == MISSING] = self.unknown
         awkward = symbols == MISSING
         symbols[awkward] = 0  # any symbol will do, since that word's result is dropped
-        joins_next = np.append(self.seams.get(words.values[:-1], words.values[1:]), 0)
-        joins_next[words.starts - 1] = 0
-        ends = np.flatnonzero(joins_next == 0) + 1
+        ends = np.flatnonzero(~self.seams.joins_next(words)) + 1
         lengths = np.diff(ends, prepend=0)
-
-        is_long = lengths > LONGEST_PART
-        in_long = np.repeat(is_long, lengths)
-        parts = Rows(symbols[in_long], lengths[is_long])
-        if len(parts.values) >= WORTH_REPLAYING and self.can_replay(parts):
-            symbols[in_long] = replay_merges(parts, self.ranks, self.merged_ids)
-        else:
-            awkward |= in_long
+        starts, is_long = ends - lengths, lengths > LONGEST_PART
         usable = (lengths > 1) & ~is_long
-        self.merge_parts(symbols, (ends - lengths)[usable], lengths[usable])
+        self.merge_parts(symbols, starts[usable], lengths[usable])
+        if is_long.any():
+            in_long = np.repeat(is_long, lengths)
+            symbols[in_long] = self.merge_long_parts(Rows(symbols[in_long], lengths[is_long]))
         skipped = np.logical_or.reduceat(awkward, words.starts)
         return Rows(symbols, words.lengths).without_missing(skipped)
 
-    def can_replay(self, parts: Rows) -> bool:
-        return bool(self.is_ordered and self.made_at[parts.values].max() < 0)
+    def merge_long_parts(self, parts: Rows) -> Ints:
+        can_replay = self.is_ordered and self.made_at[parts.values].max() < 0
+        if can_replay and len(parts.values) >= WORTH_REPLAYING:
+            return replay_merges(parts, self.ranks, self.merged_ids)
+        each = [part.tolist() for part in np.split(parts.values, parts.starts[1:])]
+        for part in each:
+            self.apply_merges(part)
+        return np.concatenate(each)
 
     def merge_parts(self, symbols: Ints, starts: Ints, lengths: Ints) -> None:
         """Merge in place: a part's tokens go at its start, and MISSING fills the rest.

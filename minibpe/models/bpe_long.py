@@ -4,8 +4,9 @@ from heapq import heappop, heappush
 
 import numpy as np
 
-from minibpe.models.flat import MISSING, Ints, PairTable, Rows
 from minibpe.models.pair_index import GAP, PairIndex
+from minibpe.models.pair_table import PairTable
+from minibpe.text.rows import MISSING, Ints, Rows
 
 
 def replay_merges(words: Rows, ranks: PairTable, merged_ids: Ints) -> Ints:

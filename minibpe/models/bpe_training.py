@@ -8,8 +8,8 @@ until it runs empty, because most of them never get near the top.
 from heapq import heappop, heappush
 from typing import Any
 
-from minibpe.models.flat import Ints
 from minibpe.models.merge_training import MergeTrainer
+from minibpe.text.rows import Ints
 from minibpe.trace import Merge
 
 

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from minibpe.models.flat import Ints, Rows, symbol_ids
+from minibpe.models.flat import symbol_ids
 from minibpe.models.pair_index import PairIndex
+from minibpe.text.rows import Ints, Rows
 from minibpe.trace import Merge, Symbol
 
 TIE_BREAKS = ("first", "lowest_ids", "greatest")

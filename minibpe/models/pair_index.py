@@ -6,7 +6,7 @@ places where its pair occurs, and corrects the counts of the pairs just left and
 
 import numpy as np
 
-from minibpe.models.flat import Ints
+from minibpe.text.rows import Ints
 
 GAP = -1
 NO_PAIR = 0
@@ -40,8 +40,8 @@ class PairIndex:
 
     def positions(self, pair: int) -> Ints:
         """Where the pair still is, in order."""
-        places = self.places[self.offsets[pair] : self.offsets[pair + 1]].astype(np.int64)
-        return np.compress(self.pair_at[places] == pair, places)
+        places = self.places[self.offsets.item(pair) : self.offsets.item(pair + 1)].astype(np.int64)
+        return places.compress(self.pair_at.take(places) == pair)
 
     def first_position(self, pair: int) -> int:
         earliest: int = self.places.item(self.offsets.item(pair))

@@ -1,11 +1,24 @@
-"""Viterbi on many words at once: all take their first character together, then their second."""
+"""Viterbi on many words at once: list every edge, then go through all the words side by side."""
+
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from minibpe.models.flat import MISSING, Ints, PairTable, Rows, code_points
+from minibpe.models.flat import code_points
+from minibpe.models.pair_table import PairTable, Seams
+from minibpe.text.rows import MISSING, Ints, Rows
 
 LONGEST_WORD = 512  # each position costs a round, so longer words are left to the plain way
 ROOT = 0
+
+
+class Edges(NamedTuple):
+    """The pieces found in some words. One runs from its first character to its last."""
+
+    firsts: Ints
+    lasts: Ints
+    nodes: Ints
 
 
 class UnigramBatch:
@@ -16,7 +29,6 @@ class UnigramBatch:
         unknown_score: float,
         unknown_id: int | None,  # None leaves words with an unknown character to the plain way
     ) -> None:
-        self.unknown_score = unknown_score
         self.unknown_id = len(vocab) + max(vocab.values()) if unknown_id is None else unknown_id
         self.keeps_unknown = unknown_id is not None
 
@@ -33,51 +45,76 @@ class UnigramBatch:
             nodes += len(distinct)
         branches = np.concatenate(levels)
         self.children = PairTable(branches >> 32, branches % 2**32, np.arange(1, nodes), ROOT)
-        self.scores, self.ids = np.full(nodes, -np.inf), np.full(nodes, self.unknown_id)
-        self.scores[node_of] = list(scores.values())
-        self.ids[node_of] = list(map(vocab.__getitem__, scores))
+
+        # A node that is no whole piece counts as the unknown token.
+        self.is_piece = np.zeros(nodes, bool)
+        self.scores, self.ids = np.full(nodes, unknown_score), np.full(nodes, self.unknown_id)
+        self.is_piece[node_of] = True
+        self.scores[node_of] = np.fromiter(scores.values(), float)
+        self.ids[node_of] = np.fromiter(map(vocab.__getitem__, scores), np.int64)
+
+        alone = np.flatnonzero(pieces.lengths == 1)
+        self.id_by_code = np.full(pieces.values.max(initial=0) + 2, self.unknown_id)
+        self.id_by_code[pieces.values[starts[alone]]] = self.ids[node_of[alone]]
+        inner = np.delete(np.arange(len(pieces.values)), starts)
+        self.seams = Seams(pieces.values[inner - 1], pieces.values[inner])
 
     def encode(self, words: Rows) -> Rows:
         """Each word's IDs. Nothing for a word that is left to the plain way."""
-        skipped = words.lengths > LONGEST_WORD
-        starts, lengths = words.starts[~skipped], words.lengths[~skipped]
-        last_id, last_start = self.best_so_far(words.values, starts, starts + lengths)
-
-        ids = np.full(len(words.values), MISSING)  # each token, at its last character
-        at, first = starts + lengths - 1, starts
-        while len(at):
-            ids[at] = last_id[at]
-            at = last_start[at] - 1
-            at, first = at[at >= first], first[at >= first]
-
-        unknown = ids == self.unknown_id
+        ids = self.id_by_code.take(words.values, mode="clip")  # right for a word with no choice
+        has_choice = np.logical_or.reduceat(self.seams.joins_next(words), words.starts)
+        skipped = has_choice & (words.lengths > LONGEST_WORD)
+        if (chosen := has_choice & ~skipped).any():
+            inside = np.repeat(chosen, words.lengths)
+            ids[inside] = self.best_splits(Rows(words.values[inside], words.lengths[chosen]))
         if not self.keeps_unknown:
-            skipped |= np.logical_or.reduceat(unknown, words.starts)
-        opens_word = np.zeros(len(ids), bool)
-        opens_word[words.starts] = True
-        ends = np.flatnonzero(unknown)
-        ids[ends[unknown[last_start[ends] - 1] & ~opens_word[last_start[ends]]]] = MISSING  # fuse
+            skipped |= np.logical_or.reduceat(ids == self.unknown_id, words.starts)
+
+        tokens = np.flatnonzero(ids != MISSING)
+        unknown = ids[tokens] == self.unknown_id
+        follows_unknown = np.append(False, unknown[:-1])
+        follows_unknown[tokens.searchsorted(words.starts)] = False
+        ids[tokens[unknown & follows_unknown]] = MISSING  # a run of unknowns is one token
         return Rows(ids, words.lengths).without_missing(skipped)
 
-    def best_so_far(self, codes: Ints, at: Ints, ends: Ints) -> tuple[Ints, Ints]:
-        """At each character, the last token of the best split up to it: its ID and its start."""
-        best = np.full(len(codes), -np.inf)
-        last_id, last_start = np.full(len(codes), self.unknown_id), np.arange(len(codes))
-        so_far = np.zeros(len(at))
+    def best_splits(self, words: Rows) -> Ints:
+        """Each token's ID at its last character, and MISSING at its others."""
+        starts, size = words.starts, len(words.values)
+        offsets = np.arange(size) - np.repeat(starts, words.lengths)  # from the word's start
+        last_id, last_start = self.best_so_far(self.edges(words.values, offsets), offsets)
+        ids, at = np.full(size, MISSING), starts + words.lengths - 1
         while len(at):
-            node = self.children.get(np.zeros_like(at), codes[at])
-            score = np.where(self.scores[node] > -np.inf, self.scores[node], self.unknown_score)
-            word, reach = np.arange(len(at)), at
-            while len(word):  # follow the trie from here, one character further each time
-                total = so_far[word] + score
-                better = np.flatnonzero(total > best[reach])
-                where = reach[better]
-                best[where], last_id[where] = total[better], self.ids[node[better]]
-                last_start[where] = at[word[better]]
-                going = np.flatnonzero((node != ROOT) & (reach + 1 < ends[word]))
-                word, reach = word[going], reach[going] + 1
-                node = self.children.get(node[going], codes[reach])
-                score = self.scores[node]
-            going = np.flatnonzero(at + 1 < ends)
-            so_far, at, ends = best[at[going]], at[going] + 1, ends[going]
-        return last_id, last_start
+            ids[at] = last_id[at]
+            at = last_start[at]
+            at = at[offsets[at] > 0] - 1
+        return ids
+
+    def edges(self, codes: Ints, offsets: Ints) -> Edges:
+        """Follow the trie from every character at once, one character further each time."""
+        ends_word = np.append(offsets[1:] == 0, True)
+        firsts = lasts = np.arange(len(codes))
+        nodes = self.children.get(np.zeros_like(codes), codes)
+        found = [Edges(firsts, lasts, nodes)]  # a single character is always an edge
+        while len(going := np.flatnonzero((nodes != ROOT) & ~ends_word[lasts])):
+            firsts, lasts = firsts[going], lasts[going] + 1
+            nodes = self.children.get(nodes[going], codes[lasts])
+            whole = np.flatnonzero(self.is_piece[nodes])
+            found.append(Edges(firsts[whole], lasts[whole], nodes[whole]))
+        return Edges(*map(np.concatenate, zip(*found, strict=True)))
+
+    def best_so_far(self, edges: Edges, offsets: Ints) -> tuple[Ints, Ints]:
+        """At each character, the last token of the best split up to it: its ID and its start."""
+        size, scores = len(offsets), self.scores[edges.nodes]
+        best: NDArray[np.float64] = np.append(np.full(size, -np.inf), 0.0)
+        first_offsets = offsets[edges.firsts]
+        before = np.where(first_offsets == 0, size, edges.firsts - 1)  # best[size] stays 0
+
+        order = np.argsort(first_offsets.astype(np.uint16), kind="stable")
+        for some in np.split(order, np.bincount(first_offsets).cumsum()):
+            np.maximum.at(best, edges.lasts[some], best[before[some]] + scores[some])
+
+        # Of edges that tie, the longest wins. It is the one that was found last.
+        reach_best = np.flatnonzero(best[before] + scores == best[edges.lasts])
+        winners = np.zeros(size, np.int64)
+        np.maximum.at(winners, edges.lasts[reach_best], reach_best)
+        return self.ids[edges.nodes[winners]], edges.firsts[winners]

@@ -7,9 +7,9 @@ as fall, so no heap will do, and all of them are worked out afresh for each merg
 import numpy as np
 from numpy.typing import NDArray
 
-from minibpe.models.flat import Ints
 from minibpe.models.merge_training import MergeTrainer
 from minibpe.models.pair_index import GAP
+from minibpe.text.rows import Ints
 from minibpe.trace import Merge
 
 

@@ -5,21 +5,35 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
+from minibpe.text.rows import CACHEFUL, Rows
+
 LONG_TEXT = 2000  # below this, NumPy's overhead outweighs its speed
+FEW_REPLACEMENTS = 30  # up to here, a pass over the text for each is fastest
+ASCII = "".join(map(chr, range(128)))
 
 
 def codes_of(text: str) -> NDArray[np.uint32]:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
 
 
+def text_of(codes: NDArray[np.integer]) -> str:
+    return str(codes.astype("<u4", copy=False).data, "utf-32-le", "surrogatepass")
+
+
+def stretches(text: str) -> list[str]:
+    return [text[start : start + CACHEFUL] for start in range(0, len(text), CACHEFUL)]
+
+
 def distinct(text: str) -> str:
     """Each character of the text once, in order of code point."""
     if len(text) < LONG_TEXT:
         return "".join(sorted(set(text)))
-    codes = codes_of(text)
-    seen = np.zeros(codes.max() + 1, bool)
-    seen[codes] = True
-    return "".join(map(chr, np.flatnonzero(seen).tolist()))
+    if text.isascii():
+        return "".join(character for character in ASCII if character in text)
+    seen = np.zeros(0x110000, bool)
+    for stretch in stretches(text):
+        seen[codes_of(stretch).astype(np.int64)] = True
+    return text_of(np.flatnonzero(seen))
 
 
 def in_class(character_class: str, text: str) -> list[str]:
@@ -37,14 +51,23 @@ def replace_characters(text: str, replacements: dict[str, str]) -> str:
         return text
     if len(text) < LONG_TEXT:
         return "".join(map(replacements.get, text, text))
-    # Lay out what each character becomes, end to end, and copy from there.
+    if len(replacements) <= FEW_REPLACEMENTS and not feed_each_other(replacements):
+        for old, new in replacements.items():
+            text = text.replace(old, new)
+        return text
+
     characters = distinct(text)
-    outputs = [replacements.get(character, character) for character in characters]
-    length_of, start_of = np.zeros((2, ord(characters[-1]) + 1), np.int32)
-    length_of[codes_of(characters)] = list(map(len, outputs))
-    start_of[:] = length_of.cumsum() - length_of
-    codes = codes_of(text)
-    lengths = length_of[codes]
-    sources = np.repeat(start_of[codes] - (lengths.cumsum() - lengths), lengths)
-    sources += np.arange(len(sources))
-    return str(codes_of("".join(outputs))[sources].tobytes(), "utf-32-le", "surrogatepass")
+    outputs = list(map(replacements.get, characters, characters))
+    lengths = np.zeros(ord(characters[-1]) + 1, np.int64)
+    lengths[codes_of(characters)] = list(map(len, outputs))
+    output_by_code = Rows(codes_of("".join(outputs)), lengths)
+    return "".join(map(text_of, output_by_code.take(codes_of(text))))
+
+
+def feed_each_other(replacements: dict[str, str]) -> bool:
+    """Whether one replacement writes a character that another would change."""
+    return any(
+        replacements.get(written, written) != written
+        for old, new in replacements.items()
+        for written in new.replace(old, "")
+    )

@@ -1,47 +1,58 @@
-"""GPT-2's split pattern, and a faster way to run it on a long text.
+"""GPT-2's split pattern, and a faster way to the same words for a long text.
 
-The standard library's `re` is about three times as fast as `regex` here, but knows no \\p{L}. So
-`regex` is asked once which characters each class holds, and `re` gets them spelled out.
+The pattern knows four kinds of character. Nearly all it says is that a word begins wherever the
+kind changes, and NumPy can see that for the whole text at once.
 """
-
-import re
-from functools import lru_cache
 
 import numpy as np
 import regex
+from numpy.typing import NDArray
 
-from minibpe.text.characters import codes_of
+from minibpe.text.characters import codes_of, distinct, text_of
 
 GPT2_PATTERN = r"'(?:[sdmt]|ll|ve|re)| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 COMPILED = regex.compile(GPT2_PATTERN)
+CONTRACTIONS = ("'s", "'d", "'m", "'t", "'ll", "'ve", "'re")
 
-WORTH_SPELLING_OUT = 5_000  # characters of text
-BLOCK = 4096  # code points. Only the blocks that the text uses are spelled out
+OTHER, LETTER, NUMBER, WHITESPACE = range(4)
+CLASSES = {LETTER: r"\p{L}+", NUMBER: r"\p{N}+", WHITESPACE: r"\s+"}
+
+LONG_TEXT = 5_000  # below this, NumPy's overhead outweighs its speed
+SEPARATOR = "\0"
 
 
 def gpt2_split(text: str) -> list[str]:
-    if len(text) < WORTH_SPELLING_OUT:
+    if len(text) < LONG_TEXT or SEPARATOR in text:
         return COMPILED.findall(text)
-    if text.isascii():
-        return spelled_out((0,)).findall(text)
-    blocks = {0, *np.flatnonzero(np.bincount(codes_of(text) // BLOCK)).tolist()}
-    # `re` tries the ranges above U+FFFF one by one, and some blocks there have dozens.
-    pattern = spelled_out(tuple(sorted(blocks))) if len(blocks) <= 32 else COMPILED
-    return pattern.findall(text)
+    codes = codes_of(text)
+    edges = word_edges(codes, kind_by_code(distinct(text)).take(codes))
+    # str.split makes the words three times as fast as slicing them out would.
+    separated = np.insert(codes, np.flatnonzero(edges)[1:-1], ord(SEPARATOR))
+    return text_of(separated).split(SEPARATOR)
 
 
-@lru_cache(maxsize=32)
-def spelled_out(blocks: tuple[int, ...]) -> re.Pattern[str]:
-    """GPT2_PATTERN, for text whose code points lie in these blocks."""
-    codes = (np.arange(BLOCK, dtype="<u4") + block * BLOCK for block in blocks)
-    texts = [block.tobytes().decode("utf-32-le", "surrogatepass") for block in codes]
+def word_edges(codes: NDArray[np.uint32], kinds: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """True where a word begins, and once more at the end."""
+    edges = np.ones(len(codes) + 1, bool)
+    edges[1:-1] = kinds[1:] != kinds[:-1]
 
-    def members(name: str) -> str:
-        runs = (run for text in texts for run in regex.findall(name + "+", text))
-        return "".join(f"{re.escape(run[0])}-{re.escape(run[-1])}" for run in runs)
+    # A run of whitespace gives up its last character. If that is a space, it opens the next word.
+    last_of_run = (kinds[:-1] == WHITESPACE) & (kinds[1:] != WHITESPACE)
+    edges[:-2] |= last_of_run
+    edges[1:-1] &= ~(last_of_run & (codes[:-1] == ord(" ")))
 
-    letter, number, space = members(r"\p{L}"), members(r"\p{N}"), members(r"\s")
-    return re.compile(
-        f"'(?:[sdmt]|ll|ve|re)| ?[{letter}]+| ?[{number}]+| ?[^{space}{letter}{number}]+"
-        f"|[{space}]+(?![^{space}])|[{space}]+"
-    )
+    # An apostrophe that begins a word may be a contraction, which is then the whole word.
+    apostrophes = np.flatnonzero(edges[:-1] & (codes == ord("'")))
+    for contraction in CONTRACTIONS:
+        at = apostrophes[apostrophes + len(contraction) <= len(codes)]
+        for offset, character in enumerate(contraction):
+            at = at[codes[at + offset] == ord(character)]
+        edges[at + 1], edges[at + len(contraction)] = False, True
+    return edges
+
+
+def kind_by_code(characters: str) -> NDArray[np.uint8]:
+    kinds = np.full(ord(characters[-1]) + 1, OTHER, np.uint8)
+    for kind, pattern in CLASSES.items():
+        kinds[codes_of("".join(regex.findall(pattern, characters)))] = kind
+    return kinds

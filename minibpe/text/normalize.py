@@ -77,12 +77,13 @@ class BertNormalizer:
     lowercase: bool = True
 
     def __call__(self, text: str) -> str:
+        characters = distinct(text)
         replacements: dict[str, str] = {}
         if self.handle_chinese_chars:
-            replacements |= {han: f" {han} " for han in in_class(BERT_HAN, text)}
+            replacements |= {han: f" {han} " for han in in_class(BERT_HAN, characters)}
         if self.clean_text:
-            replacements |= dict.fromkeys(in_class(tables.WHITESPACE, text), " ")
-            replacements |= dict.fromkeys(in_class(tables.CONTROL, text), "")
+            replacements |= dict.fromkeys(in_class(tables.WHITESPACE, characters), " ")
+            replacements |= dict.fromkeys(in_class(tables.CONTROL, characters), "")
         text = replace_characters(text, replacements)
         if self.lowercase if self.strip_accents is None else self.strip_accents:
             text = drop(tables.NONSPACING_MARKS, NormalForm("NFD")(text))

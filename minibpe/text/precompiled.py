@@ -62,8 +62,10 @@ class Precompiled:
         """A character's own replacement, and the bytes with which a longer run can go on."""
         if (known := self._cache.get(character)) is None:
             node = self._walk(0, character.encode())
-            following = self._following(node) if node else b""
-            known = self._longest_match(character)[1], following
+            if node is None:
+                known = character, b""
+            else:
+                known = self._longest_match(character)[1], self._following(node) if node else b""
             if len(self._cache) < MAX_CACHED_CHARACTERS:
                 self._cache[character] = known
         return known
