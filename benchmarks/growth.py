@@ -1,13 +1,14 @@
-"""How much more processor time ten times the text takes: 100,000 characters, then 1,000,000."""
+"""How much more processor time ten times the text takes: a million characters beside their tenths."""
 
 import time
-from statistics import median
+from statistics import mean, median
 
 import minibpe
 from benchmarks import texts
 from benchmarks.measuring import in_new_process, print_header, print_row
 
 SMALL, LARGE = 100_000, 1_000_000
+ENOUGH_SECONDS = 1.0  # quick work is repeated more often
 TEXTS = {
     "English": texts.english,
     "Chinese": texts.chinese,
@@ -19,15 +20,16 @@ ALGORITHMS = ("bpe", "wordpiece", "unigram", "word", "char", "byte")
 REAL = ("gpt2", "clip", "t5", "bert")
 
 
-def seconds_for(work: str, model: str, text_name: str, repeats: int) -> list[float]:
-    both = [TEXTS[text_name](length) for length in (SMALL, LARGE)]
+def growth_and_seconds(work: str, model: str, text_name: str, repeats: int) -> tuple[float, float]:
+    whole = TEXTS[text_name](LARGE)
+    tenths = [whole[start : start + SMALL] for start in range(0, LARGE, SMALL)]
     size = 6000 if "Chinese" in text_name and model != "bpe" else 2000
     if work == "train":
         tokenizer = None
     elif model in REAL:
         tokenizer = minibpe.load(model)
     else:
-        tokenizer = minibpe.train(both[0], size, algorithm=model)
+        tokenizer = minibpe.train(tenths[0], size, algorithm=model)
 
     def once(text: str) -> float:
         if tokenizer:
@@ -39,14 +41,16 @@ def seconds_for(work: str, model: str, text_name: str, repeats: int) -> list[flo
             minibpe.train(text, size, algorithm=model)
         return time.process_time() - start
 
-    once(both[0])  # one-off set-up would flatter the ratio
-    rounds = [[once(text) for text in both] for _ in range(repeats)]
-    return [median(times) for times in zip(*rounds, strict=True)]
+    once(tenths[0])  # one-off set-up would flatter the ratio
+    rounds: list[tuple[float, float]] = []
+    while len(rounds) < repeats or sum(large for _, large in rounds) < ENOUGH_SECONDS:
+        rounds.append((mean(map(once, tenths)), once(whole)))
+    return median(large / small for small, large in rounds), median(large for _, large in rounds)
 
 
 def report(repeats: int, only: str) -> None:
     print_header("Work", *TEXTS)
     rows = [("train", m) for m in ALGORITHMS] + [("encode", m) for m in ALGORITHMS + REAL]
     for work, model in (row for row in rows if only in " ".join(row)):
-        times = [in_new_process(seconds_for, work, model, name, min(repeats, 3)) for name in TEXTS]
-        print_row(f"{work} {model}", *(f"×{big / small:.1f} ({big:.2f} s)" for small, big in times))
+        cells = [in_new_process(growth_and_seconds, work, model, name, repeats) for name in TEXTS]
+        print_row(f"{work} {model}", *(f"×{times:.1f} ({took:.2f} s)" for times, took in cells))

@@ -12,7 +12,7 @@ import numpy as np
 from minibpe.models.bpe_long import replay_merges
 from minibpe.models.flat import code_points, symbol_ids
 from minibpe.models.pair_table import PairTable, Seams
-from minibpe.text.rows import MISSING, Ints, Rows
+from minibpe.text.rows import CACHEFUL, MISSING, Ints, Rows, batches, places_of
 
 LONGEST_PART = 256  # a part costs its length squared here, so longer ones go another way
 WORTH_REPLAYING = 20_000  # symbols in such parts. Fewer are left to the heap of bpe.py
@@ -52,14 +52,17 @@ class BpeBatch:
         symbols[symbols == MISSING] = self.unknown
         awkward = symbols == MISSING
         symbols[awkward] = 0  # any symbol will do, since that word's result is dropped
-        ends = np.flatnonzero(~self.seams.joins_next(words)) + 1
-        lengths = np.diff(ends, prepend=0)
-        starts, is_long = ends - lengths, lengths > LONGEST_PART
-        usable = (lengths > 1) & ~is_long
-        self.merge_parts(symbols, starts[usable], lengths[usable])
+
+        # A part runs from where the joins begin to where they stop. Lone symbols need no work.
+        edges = np.flatnonzero(np.diff(self.seams.joins_next(words), prepend=False))
+        starts, lengths = edges[::2], edges[1::2] - edges[::2] + 1
+        is_long = lengths > LONGEST_PART
         if is_long.any():
-            in_long = np.repeat(is_long, lengths)
-            symbols[in_long] = self.merge_long_parts(Rows(symbols[in_long], lengths[is_long]))
+            at = places_of(starts[is_long], lengths[is_long])
+            symbols[at] = self.merge_long_parts(Rows(symbols[at], lengths[is_long]))
+            starts, lengths = starts[~is_long], lengths[~is_long]
+        for some in batches(lengths, 4 * CACHEFUL):
+            self.merge_parts(symbols, starts[some], lengths[some])
         skipped = np.logical_or.reduceat(awkward, words.starts)
         return Rows(symbols, words.lengths).without_missing(skipped)
 

@@ -30,15 +30,25 @@ class Rows(NamedTuple):
         """
         starts = self.starts
         for some in batches(self.lengths.take(rows)):
-            lengths = self.lengths.take(rows[some])
-            places = np.repeat(starts.take(rows[some]) - (lengths.cumsum() - lengths), lengths)
-            places += np.arange(len(places))
-            yield self.values.take(places)
+            places = places_of(starts.take(rows[some]), self.lengths.take(rows[some]))
+            for done in range(0, len(places), 2 * CACHEFUL):  # one row may be huge
+                yield self.values.take(places[done : done + 2 * CACHEFUL])
 
     def without_missing(self, skipped: NDArray[np.bool_]) -> "Rows":
         """The same rows without their MISSING values. Skipped rows become empty."""
         kept = (self.values != MISSING) & ~np.repeat(skipped, self.lengths)
         return Rows(self.values.compress(kept), np.add.reduceat(kept, self.starts, dtype=np.int64))
+
+
+def places_of(starts: Ints, lengths: Ints) -> Ints:
+    """Many ranges, end to end.
+
+    >>> places_of(np.array([7, 0]), np.array([2, 3]))
+    array([7, 8, 0, 1, 2])
+    """
+    places = np.repeat(starts - (lengths.cumsum() - lengths), lengths)
+    places += np.arange(len(places))
+    return places
 
 
 def batches(lengths: Ints, size: int = CACHEFUL) -> list[slice]:

@@ -186,9 +186,10 @@ def stretches_for(splitters: Sequence[Splitter], text: str) -> Iterator[str]:
     else:
         can_cut = isinstance(first, WhitespaceSplit | Whitespace | BertPreTokenizer)
     start = 0
-    while can_cut and (word_end := BEFORE_WHITESPACE.search(text, start + CACHEFUL)):
-        yield text[start : word_end.start()]
-        start = word_end.start()
+    for near in range(CACHEFUL, len(text), CACHEFUL) if can_cut else ():
+        if word_end := BEFORE_WHITESPACE.search(text, near, near + 1000):
+            yield text[start : word_end.start()]
+            start = word_end.start()
     yield text[start:]
 
 
