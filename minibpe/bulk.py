@@ -10,7 +10,7 @@ from minibpe.models.base import Model
 from minibpe.models.bpe import BPE
 from minibpe.models.flat import code_points, spelled_bytes
 from minibpe.models.unigram import Unigram
-from minibpe.text.rows import Rows, batches
+from minibpe.text.rows import Rows, batches, distinct_values
 from minibpe.text.unicode import spell_bytes
 
 
@@ -23,13 +23,15 @@ def encode_in_bulk(
     added = list(dict.fromkeys(added_ids))
     words: list[str] = list(row_of)[len(added) :]  # type: ignore[assignment]
 
-    parts = [Rows(np.array(added, np.int64), np.ones(len(added), np.int64))]
+    parts = [Rows(np.array(added, np.int32), np.ones(len(added), np.int64))]
     for some in batches(np.fromiter(map(len, words), np.int64, len(words))):
         parts.append(encode_batch(words[some], model, byte_level))
     table = Rows(*map(np.concatenate, zip(*parts, strict=True)))
 
     # Python makes each ID once, rather than once for each time that it occurs.
-    python_ints = np.arange(table.values.max(initial=0) + 1).astype(object)
+    used = distinct_values(table.values)
+    python_ints = np.empty(used.max(initial=0) + 1, object)
+    python_ints[used] = used
     ids: list[int] = []
     for some_ids in table.take(rows[len(added_ids) :]):
         ids += python_ints.take(some_ids).tolist()
@@ -37,10 +39,11 @@ def encode_in_bulk(
 
 
 def encode_batch(words: list[str], model: Model, byte_level: bool) -> Rows:
-    fast = Rows(np.empty(0, np.int64), np.zeros(len(words), np.int64))
+    fast = Rows(np.empty(0, np.int32), np.zeros(len(words), np.int64))
     if isinstance(model, Unigram) or (isinstance(model, BPE) and not model.whole_words_first):
         fast = model.batch.encode(spelled_bytes(words) if byte_level else code_points(words))
 
+    # The rest go the plain way, and their IDs are slipped in among the others.
     left = np.flatnonzero(fast.lengths == 0)
     if not len(left):
         return fast

@@ -1,7 +1,6 @@
 """Where minibpe's files are, and how it writes one without ever leaving half of it."""
 
 import os
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,7 +27,7 @@ def data_folder() -> Path | None:
 def replacing(path: PathLike) -> Iterator[Path]:
     """Give a scratch file to write. It takes the place of `path` only if the block succeeds."""
     target = Path(path).expanduser().resolve()
-    scratch = target.with_name(f".{uuid.uuid4().hex}.partial")
+    scratch = target.with_name(f".{os.urandom(16).hex()}.partial")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:

@@ -8,7 +8,8 @@ from minibpe import limits
 from minibpe.added_tokens import AddedToken, TokenFinder
 from minibpe.errors import MinibpeError
 from minibpe.text.normalize import Normalizer
-from minibpe.text.split import Splitter, stretches_for
+from minibpe.text.split import Splitter
+from minibpe.text.stretches import stretches_for
 from minibpe.text.unicode import replace_surrogates
 
 Allowed = Collection[str] | str  # special tokens, or "all"
@@ -43,9 +44,8 @@ class PreTokenizer:
                 if token:
                     yield [token.id]
                     continue
-                for index, stretch in enumerate(
-                    stretches_for(self.splitters, normalized[left:right])
-                ):
+                stretches = stretches_for(self.splitters, normalized[left:right])
+                for index, stretch in enumerate(stretches):
                     yield self.split(stretch, at_start=start == left == index == 0)
 
     def normalize(self, text: str) -> str:

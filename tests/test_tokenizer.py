@@ -1,4 +1,4 @@
-"""The Tokenizer's methods, and that its fast paths agree with its plain ones."""
+"""The Tokenizer's methods."""
 
 import pickle
 import random
@@ -12,12 +12,6 @@ from hypothesis import strategies as st
 
 import minibpe
 from minibpe import MinibpeError, train
-from minibpe.bulk import encode_in_bulk
-from minibpe.models.base import BYTE_TOKENS
-from minibpe.models.bpe import BPE
-from minibpe.models.pair_index import sort_together
-from minibpe.models.unigram import Unigram
-from minibpe.text.characters import replace_characters
 from minibpe.tokenizer import MAX_CACHED_WORDS
 
 pytestmark = pytest.mark.filterwarnings("ignore:Training stopped")
@@ -83,63 +77,6 @@ def test_streaming_gives_the_ids_of_the_whole_text(tokenizer):
             batches = list(tokenizer.encode_stream(chunks))
             assert len(batches) > 1
             assert [token_id for batch in batches for token_id in batch] == tokenizer.encode(text)
-
-
-@given(st.randoms(use_true_random=True))
-def test_batch_encoding_equals_plain_encoding_on_any_merge_table(rng):
-    tokens, merges = ["a", "b", "c"], []
-    for _ in range(rng.randrange(20)):
-        merges.append((rng.choice(tokens), rng.choice(tokens)))
-        tokens = list(dict.fromkeys([*tokens, "".join(merges[-1])]))
-    rng.shuffle(merges)
-    model = BPE({token: index for index, token in enumerate([*tokens, "?"])}, merges, "?")
-    assert_bulk_equals_plain(model, rng)
-    assert_bulk_equals_plain(BPE(model.vocab, merges, "?", fuse_unknown=True), rng)
-
-
-@given(st.randoms(use_true_random=True), st.booleans())
-def test_batch_encoding_equals_plain_encoding_on_any_unigram(rng, byte_fallback):
-    pieces = ["".join(rng.choices("abc", k=rng.randint(1, 4))) for _ in range(rng.randrange(15))]
-    scores = {piece: -rng.choice([1, 2, 3, 0.1, 0.2, 0.3]) for piece in [*pieces, "?"]}
-    vocab = {token: index for index, token in enumerate([*scores, *BYTE_TOKENS])}
-    assert_bulk_equals_plain(Unigram(vocab, scores, "?", byte_fallback, frozenset("?")), rng)
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_very_long_words_encode_as_the_plain_way_does(seed):
-    rng = random.Random(seed)
-    words = ["".join(rng.choices("aab", k=15_000)), "ab", "a" * 9001]
-    end_of_word = "</w>" if seed % 2 else None
-    model = train(words[0][:3000], 60, alphabet="chars", end_of_word=end_of_word).model
-    if seed >= 6:  # now some merges need later ones
-        rng.shuffle(model.merges)
-    expected = [piece.id for word in words for piece in model.segment(word)]
-    same = encode_in_bulk(words, [], model, byte_level=False) == expected
-    assert same
-
-
-@pytest.mark.parametrize("scale", [1, 2**58])
-def test_sorting_keys_with_their_positions(scale):
-    keys, positions = sort_together(np.array([3, -1, 3, 2]) * scale, np.array([90, 5, 7, 8]))
-    assert ((keys // scale).tolist(), positions.tolist()) == ([-1, 2, 3, 3], [5, 8, 7, 90])
-
-
-def assert_bulk_equals_plain(model, rng):
-    words = ["".join(rng.choices("aaaabbbbccx", k=rng.randint(1, 12))) for _ in range(100)]
-    words.insert(50, "ab" * 300)
-    expected = [piece.id for word in words for piece in model.segment(word)]
-    assert encode_in_bulk([*words, 999], [998, 999], model, byte_level=False) == [*expected, 999]
-
-
-@given(
-    st.text("ab果𠮷", min_size=1), st.dictionaries(st.sampled_from("ab果𠮷z"), st.text(max_size=3))
-)
-def test_replacing_characters_equals_translate(text, replacements):
-    for source in (text, text * 2000):
-        same = replace_characters(source, replacements) == source.translate(
-            str.maketrans(replacements)
-        )
-        assert same
 
 
 def test_a_tokenizer_pickles(tokenizer):

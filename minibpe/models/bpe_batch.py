@@ -2,7 +2,7 @@
 
 Words are first cut wherever no merge could ever join the two sides. Parts of one length then stand
 in one table. Each makes its best merge, which leaves it one symbol shorter, so it moves on to the
-next table. A part with no merge left is done.
+next table. A part with no merge left is done. Long parts go to bpe_long.py, or to the heap.
 """
 
 from collections.abc import Callable
@@ -12,7 +12,7 @@ import numpy as np
 from minibpe.models.bpe_long import replay_merges
 from minibpe.models.flat import code_points, symbol_ids
 from minibpe.models.pair_table import PairTable, Seams
-from minibpe.text.rows import CACHEFUL, MISSING, Ints, Rows, batches, places_of
+from minibpe.text.rows import CACHEFUL, MISSING, Ints, Rows, batches
 
 LONGEST_PART = 256  # a part costs its length squared here, so longer ones go another way
 WORTH_REPLAYING = 20_000  # symbols in such parts. Fewer are left to the heap of bpe.py
@@ -58,15 +58,16 @@ class BpeBatch:
         starts, lengths = edges[::2], edges[1::2] - edges[::2] + 1
         is_long = lengths > LONGEST_PART
         if is_long.any():
-            at = places_of(starts[is_long], lengths[is_long])
+            at = np.concatenate(list(map(np.arange, starts[is_long], (starts + lengths)[is_long])))
             symbols[at] = self.merge_long_parts(Rows(symbols[at], lengths[is_long]))
             starts, lengths = starts[~is_long], lengths[~is_long]
-        for some in batches(lengths, 4 * CACHEFUL):
+        for some in batches(lengths, 2 * CACHEFUL):
             self.merge_parts(symbols, starts[some], lengths[some])
         skipped = np.logical_or.reduceat(awkward, words.starts)
         return Rows(symbols, words.lengths).without_missing(skipped)
 
     def merge_long_parts(self, parts: Rows) -> Ints:
+        """The symbols after merging, with MISSING in place of each that was absorbed."""
         can_replay = self.is_ordered and self.made_at[parts.values].max() < 0
         if can_replay and len(parts.values) >= WORTH_REPLAYING:
             return replay_merges(parts, self.ranks, self.merged_ids)
@@ -84,7 +85,7 @@ class BpeBatch:
         order = np.argsort(lengths.astype(np.uint16), kind="stable")
         by_length = np.split(starts[order], np.bincount(lengths, minlength=2).cumsum())
         places = np.empty(0, np.int64)
-        ids, ranks = np.empty((longest, 0), np.int64), np.empty((longest - 1, 0), np.int64)
+        ids, ranks = np.empty((longest, 0), np.int32), np.empty((longest - 1, 0), np.int64)
         for length in range(longest, 1, -1):
             rows = np.arange(length)[:, None]
             cells = by_length[length] + rows

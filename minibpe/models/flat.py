@@ -5,19 +5,19 @@ from collections.abc import Mapping
 import numpy as np
 
 from minibpe.text.characters import codes_of
-from minibpe.text.rows import MISSING, Ints, Rows
-from minibpe.text.unicode import BYTE_SPELLING
+from minibpe.text.rows import MISSING, Ints, Rows, cachefuls, distinct_values
+from minibpe.text.unicode import spell_bytes
 
 
 def code_points(words: list[str]) -> Rows:
-    values = codes_of("".join(words)).astype(np.int64)
+    values = codes_of("".join(words))
     return Rows(values, np.fromiter(map(len, words), np.int64, len(words)))
 
 
 def spelled_bytes(words: list[str]) -> Rows:
     """The code points of each word's byte spelling, as in "Ġworld"."""
     encoded = list(map(str.encode, words))
-    values = code_points([BYTE_SPELLING]).values.take(np.frombuffer(b"".join(encoded), np.uint8))
+    values = codes_of(spell_bytes(b"".join(encoded)))
     return Rows(values, np.fromiter(map(len, encoded), np.int64))
 
 
@@ -25,17 +25,19 @@ def symbol_ids(words: Rows, vocab: Mapping[str, int], prefix: str = "", suffix: 
     """Each character's ID, or MISSING. All but a word's first get the prefix; its last, the suffix.
 
     >>> symbol_ids(code_points(["ab", "b"]), {"a": 0, "b": 1, "b</w>": 2}, suffix="</w>")
-    array([0, 2, 2])
+    array([0, 2, 2], dtype=int32)
     """
     codes = words.values
-    present = np.flatnonzero(np.bincount(codes, minlength=1)).tolist()
+    present = distinct_values(codes).tolist()
 
     def id_by_code(before: str, after: str) -> Ints:
-        table = np.full(max(present, default=0) + 1, MISSING)
+        table = np.full(max(present, default=0) + 1, MISSING, np.int32)
         table[present] = [vocab.get(before + chr(code) + after, MISSING) for code in present]
         return table
 
-    ids = id_by_code(prefix, "")[codes]
+    ids, inside = np.empty(len(codes), np.int32), id_by_code(prefix, "")
+    for part in cachefuls(len(codes)):
+        ids[part] = inside.take(codes[part])
     if prefix:
         ids[words.starts] = id_by_code("", "")[codes[words.starts]]
     if suffix:

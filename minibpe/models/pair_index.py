@@ -16,7 +16,7 @@ SYMBOL_BITS = 22  # a pair's key is its two symbols side by side in one number
 class PairIndex:
     def __init__(self, symbols: Ints, lengths: Ints, word_counts: Ints) -> None:
         # By position:
-        self.symbols = np.insert(symbols, np.append(0, np.cumsum(lengths)), GAP)
+        self.symbols = np.insert(symbols, np.append(0, np.cumsum(lengths)), GAP).astype(np.int64)
         size = len(self.symbols)
         self.weight = np.append(0, np.repeat(word_counts, lengths + 1))  # how often the word occurs
         self.after, self.before = np.arange(1, size + 1), np.arange(-1, size - 1)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from minibpe.text.rows import MISSING, Ints, Rows
+from minibpe.text.rows import MISSING, Ints, Rows, cachefuls
 
 
 class PairTable:
@@ -17,7 +17,7 @@ class PairTable:
     def __init__(self, lefts: Ints, rights: Ints, values: Ints, default: int) -> None:
         self.bits = (3 * len(values) + 1).bit_length()  # mostly empty, so collisions are few
         self.keys, self.values = np.full(2**self.bits, MISSING), np.full(2**self.bits, default)
-        keys = lefts << 32 | rights
+        keys = lefts.astype(np.int64, copy=False) << 32 | rights
         slots = self.home(keys)
         while len(keys):  # a key whose slot is taken tries the next one
             free = self.keys[slots] == MISSING
@@ -35,7 +35,7 @@ class PairTable:
         return (slots + 1) & (len(self.keys) - 1)
 
     def get(self, lefts: Ints, rights: Ints) -> Ints:
-        keys = lefts << 32 | rights
+        keys = lefts.astype(np.int64, copy=False) << 32 | rights
         slots = self.home(keys)
         searching = np.flatnonzero(self.holds_another(slots, keys))
         while len(searching):
@@ -68,6 +68,8 @@ class Seams:
         return (lefts * 509 + rights) & (self.SLOTS - 1)
 
     def joins_next(self, words: Rows) -> NDArray[np.bool_]:
-        joins = np.append(self.is_seam.take(self.slots(words.values[:-1], words.values[1:])), False)
+        lefts, rights, joins = words.values, words.values[1:], np.empty(len(words.values), bool)
+        for part in cachefuls(len(rights)):
+            joins[part] = self.is_seam.take(self.slots(lefts[part], rights[part]))
         joins[words.starts - 1] = False
         return joins

@@ -67,8 +67,9 @@ class Unigram:
 
     @cached_property
     def batch(self) -> UnigramBatch:
-        unknown = None if self.byte_fallback else self.vocab.get(self.unk_token or "")
-        return UnigramBatch(self.pieces, self.vocab, self._unknown_score, unknown)
+        unknown = self.vocab.get(self.unk_token or "")
+        is_simple = not self.byte_fallback and self.unk_token not in self.pieces
+        return UnigramBatch(self.pieces, self.vocab, self._unknown_score, unknown, is_simple)
 
     def _best_split(self, word: str) -> list[str]:
         """Viterbi with no lattice built: the trie finds the edges that leave each position."""

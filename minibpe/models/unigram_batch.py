@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from minibpe.models.flat import code_points
 from minibpe.models.pair_table import PairTable, Seams
@@ -27,10 +26,11 @@ class UnigramBatch:
         scores: dict[str, float],
         vocab: dict[str, int],
         unknown_score: float,
-        unknown_id: int | None,  # None leaves words with an unknown character to the plain way
+        unknown_id: int | None,
+        keeps_unknown: bool,  # if not, words with the unknown token are left to the plain way
     ) -> None:
         self.unknown_id = len(vocab) + max(vocab.values()) if unknown_id is None else unknown_id
-        self.keeps_unknown = unknown_id is not None
+        self.keeps_unknown = keeps_unknown and unknown_id is not None
 
         # A trie, built a level at a time. Each node is the start of some piece.
         pieces = code_points(list(scores))
@@ -105,7 +105,7 @@ class UnigramBatch:
     def best_so_far(self, edges: Edges, offsets: Ints) -> tuple[Ints, Ints]:
         """At each character, the last token of the best split up to it: its ID and its start."""
         size, scores = len(offsets), self.scores[edges.nodes]
-        best: NDArray[np.float64] = np.append(np.full(size, -np.inf), 0.0)
+        best = np.append(np.full(size, -np.inf), 0.0)
         first_offsets = offsets[edges.firsts]
         before = np.where(first_offsets == 0, size, edges.firsts - 1)  # best[size] stays 0
 

@@ -3,25 +3,20 @@
 import re
 
 import numpy as np
-from numpy.typing import NDArray
 
-from minibpe.text.rows import CACHEFUL, Rows
+from minibpe.text.rows import Ints, Rows, distinct_values
 
 LONG_TEXT = 2000  # below this, NumPy's overhead outweighs its speed
 FEW_REPLACEMENTS = 30  # up to here, a pass over the text for each is fastest
 ASCII = "".join(map(chr, range(128)))
 
 
-def codes_of(text: str) -> NDArray[np.uint32]:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+def codes_of(text: str) -> Ints:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<i4")
 
 
-def text_of(codes: NDArray[np.integer]) -> str:
-    return str(codes.astype("<u4", copy=False).data, "utf-32-le", "surrogatepass")
-
-
-def stretches(text: str) -> list[str]:
-    return [text[start : start + CACHEFUL] for start in range(0, len(text), CACHEFUL)]
+def text_of(codes: Ints) -> str:
+    return str(codes.astype("<i4", copy=False).data, "utf-32-le", "surrogatepass")
 
 
 def distinct(text: str) -> str:
@@ -30,10 +25,7 @@ def distinct(text: str) -> str:
         return "".join(sorted(set(text)))
     if text.isascii():
         return "".join(character for character in ASCII if character in text)
-    seen = np.zeros(0x110000, bool)
-    for stretch in stretches(text):
-        seen[codes_of(stretch).astype(np.int64)] = True
-    return text_of(np.flatnonzero(seen))
+    return text_of(distinct_values(codes_of(text)))
 
 
 def in_class(character_class: str, text: str) -> list[str]:

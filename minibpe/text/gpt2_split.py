@@ -8,14 +8,16 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from minibpe.text.characters import codes_of, distinct, text_of
+from minibpe.text.characters import codes_of, text_of
+from minibpe.text.rows import Ints, distinct_values
 
 GPT2_PATTERN = r"'(?:[sdmt]|ll|ve|re)| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 COMPILED = regex.compile(GPT2_PATTERN)
 CONTRACTIONS = ("'s", "'d", "'m", "'t", "'ll", "'ve", "'re")
 
-OTHER, LETTER, NUMBER, WHITESPACE = range(4)
-CLASSES = {LETTER: r"\p{L}+", NUMBER: r"\p{N}+", WHITESPACE: r"\s+"}
+UNSEEN, LETTER, NUMBER, WHITESPACE, OTHER = range(5)
+KIND = regex.compile(r"(\p{L})|(\p{N})|(\s)")  # a group's number is its kind
+KIND_BY_CODE = np.zeros(0x110000, np.uint8)  # filled in as characters turn up
 
 LONG_TEXT = 5_000  # below this, NumPy's overhead outweighs its speed
 SEPARATOR = "\0"
@@ -25,15 +27,19 @@ def gpt2_split(text: str) -> list[str]:
     if len(text) < LONG_TEXT or SEPARATOR in text:
         return COMPILED.findall(text)
     codes = codes_of(text)
-    edges = word_edges(codes, kind_by_code(distinct(text)).take(codes))
-    # str.split makes the words three times as fast as slicing them out would.
+    edges = word_edges(codes)
+    # str.split makes the words several times faster than slicing them out would.
     separated = np.insert(codes, np.flatnonzero(edges)[1:-1], ord(SEPARATOR))
     return text_of(separated).split(SEPARATOR)
 
 
-def word_edges(codes: NDArray[np.uint32], kinds: NDArray[np.uint8]) -> NDArray[np.bool_]:
-    """True where a word begins, and once more at the end."""
-    edges = np.ones(len(codes) + 1, bool)
+def word_edges(codes: Ints) -> NDArray[np.bool_]:
+    """True where a word begins, and once more at the end.
+
+    >>> np.flatnonzero(word_edges(codes_of("It's  42!")))
+    array([0, 2, 4, 5, 8, 9])
+    """
+    kinds, edges = kinds_of(codes), np.ones(len(codes) + 1, bool)
     edges[1:-1] = kinds[1:] != kinds[:-1]
 
     # A run of whitespace gives up its last character. If that is a space, it opens the next word.
@@ -51,8 +57,16 @@ def word_edges(codes: NDArray[np.uint32], kinds: NDArray[np.uint8]) -> NDArray[n
     return edges
 
 
-def kind_by_code(characters: str) -> NDArray[np.uint8]:
-    kinds = np.full(ord(characters[-1]) + 1, OTHER, np.uint8)
-    for kind, pattern in CLASSES.items():
-        kinds[codes_of("".join(regex.findall(pattern, characters)))] = kind
+def kinds_of(codes: Ints) -> NDArray[np.uint8]:
+    kinds = KIND_BY_CODE.take(codes)
+    unseen = np.flatnonzero(kinds == UNSEEN)
+    if len(unseen):
+        new = distinct_values(codes[unseen])
+        KIND_BY_CODE[new] = [kind_of(character) for character in text_of(new)]
+        kinds[unseen] = KIND_BY_CODE.take(codes[unseen])
     return kinds
+
+
+def kind_of(character: str) -> int:
+    match = KIND.match(character)
+    return (match and match.lastindex) or OTHER

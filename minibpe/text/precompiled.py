@@ -61,11 +61,9 @@ class Precompiled:
     def _alone(self, character: str) -> tuple[str, bytes]:
         """A character's own replacement, and the bytes with which a longer run can go on."""
         if (known := self._cache.get(character)) is None:
-            node = self._walk(0, character.encode())
-            if node is None:
-                known = character, b""
-            else:
-                known = self._longest_match(character)[1], self._following(node) if node else b""
+            known = character, b""
+            if node := self._walk(0, character.encode()):
+                known = self._longest_match(character)[1], self._following(node)
             if len(self._cache) < MAX_CACHED_CHARACTERS:
                 self._cache[character] = known
         return known

@@ -1,7 +1,6 @@
 """Splitters: each cuts pieces of text into smaller ones. No token crosses a cut."""
 
 import re
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -9,7 +8,6 @@ from minibpe.text.character_tables import PUNCTUATION, WHITESPACE
 from minibpe.text.characters import in_class, replace_characters
 from minibpe.text.gpt2_split import GPT2_PATTERN as GPT2_PATTERN
 from minibpe.text.pattern import Pattern
-from minibpe.text.rows import CACHEFUL
 from minibpe.trace import Span
 
 GPT4_PATTERN = (
@@ -36,9 +34,6 @@ WORD_PATTERNS = {
     "none": r"[\s\S]+",
 }
 SPLITS_THAT_DROP_WHITESPACE = ("whitespace", "punctuation", "bert")
-PATTERNS_THAT_STOP_AT_WHITESPACE = {
-    WORD_PATTERNS[name] for name in ("gpt2", *SPLITS_THAT_DROP_WHITESPACE)
-}
 
 # What becomes of a delimiter. "a--b" cut at "-" gives, in this order:
 # [a, b]    [a, -, -, b]    [a-, -, b]    [a, -, -b]    [a, --, b]
@@ -172,25 +167,6 @@ class Digits:
 WORDS_OR_SYMBOLS = Pattern(r"\w+|[^\w\s]+")
 PUNCTUATION_MARK = Pattern(f"[{PUNCTUATION}]")
 DIGIT = Pattern(r"\p{N}")
-BEFORE_WHITESPACE = re.compile(r"[ \n](?<=\S.)", re.DOTALL)
-
-
-def stretches_for(splitters: Sequence[Splitter], text: str) -> Iterator[str]:
-    """The text in stretches that give the same pieces one by one as it gives whole.
-
-    Splitting a stretch at a time keeps the work in the processor's cache.
-    """
-    first = splitters[0] if splitters else None  # the others see only the pieces that it makes
-    if isinstance(first, FindAll):
-        can_cut = first.pattern.source in PATTERNS_THAT_STOP_AT_WHITESPACE
-    else:
-        can_cut = isinstance(first, WhitespaceSplit | Whitespace | BertPreTokenizer)
-    start = 0
-    for near in range(CACHEFUL, len(text), CACHEFUL) if can_cut else ():
-        if word_end := BEFORE_WHITESPACE.search(text, near, near + 1000):
-            yield text[start : word_end.start()]
-            start = word_end.start()
-    yield text[start:]
 
 
 def cut(text: str, matches: list[Span], behavior: Behavior, invert: bool) -> list[str]:
