@@ -24,6 +24,7 @@ def report(repeats: int, only: str) -> None:
     print_header("Wait", "Seconds", "At most")
     for setup, statement, limit in [
         ("import time", "import minibpe", 0.3),
+        ("import time", "import numpy, regex", ""),  # the part of that wait that is not ours
         ("import time, minibpe", 'minibpe.load("gpt2")', 0.5),
     ]:
         if only in statement:

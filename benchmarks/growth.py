@@ -1,4 +1,4 @@
-"""How much more processor time ten times the text takes: a million characters beside their tenths."""
+"""Processor time for a million characters, beside that for a tenth of them."""
 
 import time
 from statistics import mean, median

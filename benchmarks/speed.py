@@ -49,12 +49,12 @@ def races() -> Iterator[Race]:
             partial(c.tiktoken_encoding, threads=True),
         )
         yield Race("encode GPT-2", book, ours, "tiktoken", c.tiktoken_encoding, 2.0)
-        yield Race("encode GPT-2", book, ours, "tiktoken, pre-cut batch", threaded, None)
+        yield Race("encode GPT-2", book, ours, "tiktoken, pre-cut batch", threaded, 2.0)
         for model in ("t5", "bert"):
             ours, peer = (partial(f, model=model) for f in (c.our_encoding, c.tokenizers_encoding))
             work, threaded = f"encode {model.upper()}", partial(peer, threads=True)
             yield Race(work, book, ours, "tokenizers", peer, 1.0)
-            yield Race(work, book, ours, "tokenizers, pre-cut batch", threaded, None)
+            yield Race(work, book, ours, "tokenizers, pre-cut batch", threaded, 1.0)
         ours, peer = c.our_encoding_by_spiece_model, c.sentencepiece_encoding  # type: ignore
         yield Race("encode T5's .model", book, ours, "sentencepiece", peer, None)
 
