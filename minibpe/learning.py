@@ -18,7 +18,7 @@ from minibpe.models.unigram_training import train_unigram
 from minibpe.models.wordpiece import WordPiece
 from minibpe.models.wordpiece_training import WordPieceTrainer
 from minibpe.pretokenizer import PreTokenizer
-from minibpe.progress import progress_bar
+from minibpe.progress import ProgressBar
 from minibpe.recipe import Recipe
 from minibpe.text.decode import BYTE_TOKEN
 from minibpe.text.split import METASPACE
@@ -89,7 +89,7 @@ def learn(recipe: Recipe, trace: Trace, base: list[str], room: int) -> tuple[Mod
     merges: list[Merge] = []
     if recipe.algorithm in ("bpe", "wordpiece"):
         trainer = merge_trainer(recipe, trace, base)
-        with progress_bar("Merging", total=room, unit=" merges") as bar:
+        with ProgressBar("Merging", total=room, unit=" merges") as bar:
             while len(merges) < room and (made := trainer.step(at_most=room - len(merges))):
                 merges += made
                 bar.update(len(made))

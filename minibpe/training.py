@@ -15,7 +15,7 @@ from minibpe.learning import choose_alphabet, learn, merge_trainer
 from minibpe.models.base import BYTE_TOKENS
 from minibpe.models.merge_training import TIE_BREAKS
 from minibpe.pretokenizer import PreTokenizer
-from minibpe.progress import progress_bar
+from minibpe.progress import ProgressBar
 from minibpe.recipe import Recipe, SpecialTokens, make_recipe
 from minibpe.text.reading import Corpus, documents
 from minibpe.text.stream import stream_words
@@ -108,7 +108,7 @@ def count_corpus(texts: Iterator[Iterator[str]], recipe: Recipe) -> tuple[dict[s
             bar.update(len(chunk))
             yield chunk
 
-    with progress_bar("Counting words", unit=" characters") as bar:
+    with ProgressBar("Counting words", unit=" characters") as bar:
         for chunks in texts:
             for words in stream_words(
                 watched(chunks), partial(pretokenizer, allowed_special="all")

@@ -14,7 +14,8 @@ from minibpe.models.flat import code_points, symbol_ids
 from minibpe.models.pair_table import PairTable, Seams
 from minibpe.text.rows import CACHEFUL, MISSING, Ints, Rows, batches
 
-LONGEST_PART = 256  # a part costs its length squared here, so longer ones go another way
+ROW_BITS = 8
+LONGEST_PART = 2**ROW_BITS  # a part costs its length squared here, so longer ones go another way
 WORTH_REPLAYING = 20_000  # symbols in such parts. Fewer are left to the heap of bpe.py
 
 
@@ -94,11 +95,10 @@ class BpeBatch:
             places = np.concatenate([places, by_length[length]])
             ids, ranks = np.hstack([ids, new]), np.hstack([ranks, new_ranks])
 
-            rank, row = np.divmod((ranks * LONGEST_PART + rows[:-1]).min(axis=0), LONGEST_PART)
-            done, going = (
-                np.flatnonzero(rank == self.no_merge),
-                np.flatnonzero(rank < self.no_merge),
-            )
+            best = (ranks << ROW_BITS | rows[:-1]).min(axis=0)  # of equal ranks, the first row
+            rank, row = best >> ROW_BITS, best & (2**ROW_BITS - 1)
+            is_done = rank == self.no_merge
+            done, going = np.flatnonzero(is_done), np.flatnonzero(~is_done)
             symbols[places[done] + rows] = ids.take(done, axis=1)
             places, ids, ranks = places[going], ids.take(going, axis=1), ranks.take(going, axis=1)
             ids, ranks = self.merge_at(row[going], self.merged_ids[rank[going]], ids, ranks)
@@ -109,9 +109,10 @@ class BpeBatch:
         stays = np.arange(len(ranks))[:, None] < row
         ids = np.where(stays, ids[:-1], ids[1:])
         ranks = np.where(stays[:-1], ranks[:-1], ranks[1:])
-        ids[row, np.arange(len(row))] = merged
-        for changed in (row - 1, row):  # only the merged symbol's two pairs are new
-            columns = np.flatnonzero((changed >= 0) & (changed < len(ranks)))
-            at = changed[columns]
-            ranks[at, columns] = self.ranks.get(ids[at, columns], ids[at + 1, columns])
+        width = len(row)
+        cells = row * width + np.arange(width)  # counted along the rows, as take and put count
+        ids.put(cells, merged)
+        for changed in (cells - width, cells):  # only the merged symbol's two pairs are new
+            at = changed.compress((changed >= 0) & (changed < ranks.size))
+            ranks.put(at, self.ranks.get(ids.take(at), ids.take(at + width)))
         return ids, ranks

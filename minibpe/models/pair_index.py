@@ -18,7 +18,8 @@ class PairIndex:
         # By position:
         self.symbols = np.insert(symbols, np.append(0, np.cumsum(lengths)), GAP).astype(np.int64)
         size = len(self.symbols)
-        self.weight = np.append(0, np.repeat(word_counts, lengths + 1))  # how often the word occurs
+        # A position weighs as much as its word occurs.
+        self.weight = np.repeat(np.append(0, word_counts), np.append(1, lengths + 1))
         self.after, self.before = np.arange(1, size + 1), np.arange(-1, size - 1)
         self.pair_at = np.full(size, NO_PAIR)  # the pair that starts here
 
@@ -100,8 +101,9 @@ class PairIndex:
 def sort_together(keys: Ints, positions: Ints) -> tuple[Ints, Ints]:
     """By key, then by position. Sorting is several times faster if the two fit in one number."""
     bits = int(positions.max()).bit_length()
-    if int(np.abs(keys).max()).bit_length() + bits > 62:
+    if int(max(keys.max(), -keys.min())).bit_length() + bits > 62:
         order = np.lexsort((positions, keys))
         return keys[order], positions[order]
-    both = np.sort(keys << bits | positions)
+    both = keys << bits | positions
+    both.sort()
     return both >> bits, both & (2**bits - 1)

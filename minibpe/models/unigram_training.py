@@ -27,7 +27,7 @@ from minibpe.models.lattice_batch import (
     extend,
     lay_out,
 )
-from minibpe.progress import progress_bar
+from minibpe.progress import ProgressBar
 from minibpe.trace import PruningRound
 
 LONGEST_PIECE = 16
@@ -70,7 +70,7 @@ def train_unigram(
     rounds = []
     learned = np.arange(len(alphabet), len(pieces))  # those that are still in
     targets = schedule(len(seeds), wanted)
-    with progress_bar("Pruning pieces", total=len(targets), unit="round") as bar:
+    with ProgressBar("Pruning pieces", total=len(targets), unit="round") as bar:
         for target in targets:
             scores, counts, log_likelihood = estimate(corpus, scores)
             loss = losses(spellings, scores, counts)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from minibpe.errors import MinibpeError
 from minibpe.files import data_folder
-from minibpe.progress import progress_bar
+from minibpe.progress import ProgressBar
 from minibpe.text.corpora import cache_folder
 
 REQUEST_BYTES = 2**22  # what an interrupted download loses at most, on each connection
@@ -82,7 +82,7 @@ class HubFile:
             return
         pool = ThreadPoolExecutor(CONNECTIONS)
         try:
-            with progress_bar(f"Downloading from {self.repository}", len(starts), "row") as bar:
+            with ProgressBar(f"Downloading from {self.repository}", len(starts), "row") as bar:
                 for pieces in pool.map(download, _runs(starts, size)):
                     yield pieces
                     bar.update(len(pieces))

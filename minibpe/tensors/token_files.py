@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from minibpe.errors import MinibpeError, require_count
 from minibpe.files import PathLike
-from minibpe.progress import progress_bar
+from minibpe.progress import ProgressBar
 from minibpe.tensors.embedding import Seed, random_generator
 from minibpe.tensors.transforms import require_torch
 from minibpe.text.reading import Corpus, documents
@@ -67,7 +67,7 @@ def _write_files(
         total = _copy(texts, text)
         text.seek(0)
         cut = int(total * (1 - val_fraction))
-        with progress_bar("Encoding", total, unit="char") as bar:
+        with ProgressBar("Encoding", total, unit="char") as bar:
             for part, size in (("train", cut), ("val", total - cut)):
                 with (scratch / f"{part}.bin").open("wb") as file:
                     for ids in tokenizer.encode_stream(_next_characters(text, size, bar)):
