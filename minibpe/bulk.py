@@ -10,7 +10,7 @@ from minibpe.models.base import Model
 from minibpe.models.bpe import BPE
 from minibpe.models.flat import code_points, spelled_bytes
 from minibpe.models.unigram import Unigram
-from minibpe.text.rows import Rows, batches, distinct_values
+from minibpe.text.rows import Ints, Rows, batches, distinct_values
 from minibpe.text.unicode import spell_bytes
 
 
@@ -18,24 +18,30 @@ def encode_in_bulk(
     pieces: Iterable[str | int], added_ids: list[int], model: Model, byte_level: bool
 ) -> list[int]:
     """A piece is a word, or the ID of an added token."""
-    row_of: dict[str | int, int] = defaultdict(count().__next__)  # a new piece gets the next row
-    rows = np.fromiter(map(row_of.__getitem__, chain(added_ids, pieces)), np.int64)
-    added = list(dict.fromkeys(added_ids))
-    words: list[str] = list(row_of)[len(added) :]  # type: ignore[assignment]
-
-    parts = [Rows(np.array(added, np.int32), np.ones(len(added), np.int64))]
-    for some in batches(np.fromiter(map(len, words), np.int64, len(words))):
-        parts.append(encode_batch(words[some], model, byte_level))
-    table = Rows(*map(np.concatenate, zip(*parts, strict=True)))
+    table, rows = encode_distinct(pieces, list(dict.fromkeys(added_ids)), model, byte_level)
 
     # Python makes each ID once, rather than once for each time that it occurs.
     used = distinct_values(table.values)
     python_ints = np.empty(used.max(initial=0) + 1, object)
     python_ints[used] = used
     ids: list[int] = []
-    for some_ids in table.take(rows[len(added_ids) :]):
+    for some_ids in table.take(rows):
         ids += python_ints.take(some_ids).tolist()
     return ids
+
+
+def encode_distinct(
+    pieces: Iterable[str | int], added: list[int], model: Model, byte_level: bool
+) -> tuple[Rows, Ints]:
+    """A row of IDs for each distinct piece, and which row each of the pieces has."""
+    row_of: dict[str | int, int] = defaultdict(count().__next__)  # a new piece gets the next row
+    rows = np.fromiter(map(row_of.__getitem__, chain(added, pieces)), np.int64)[len(added) :]
+    words: list[str] = list(row_of)[len(added) :]  # type: ignore[assignment]
+
+    parts = [Rows(np.array(added, np.int32), np.ones(len(added), np.int64))]
+    for some in batches(np.fromiter(map(len, words), np.int64, len(words))):
+        parts.append(encode_batch(words[some], model, byte_level))
+    return Rows(*map(np.concatenate, zip(*parts, strict=True))), rows
 
 
 def encode_batch(words: list[str], model: Model, byte_level: bool) -> Rows:

@@ -29,10 +29,13 @@ class PreTokenizer:
 
     def __call__(self, text: str, allowed_special: Allowed = ()) -> list[str | int]:
         """The words of the text, with an ID in place of each added token."""
-        return list(chain.from_iterable(self.batches(text, allowed_special)))
+        return list(self.pieces(text, allowed_special))
 
-    def batches(self, text: str, allowed_special: Allowed = ()) -> Iterator[Sequence[str | int]]:
-        """The same, some at a time."""
+    def pieces(self, text: str, allowed_special: Allowed = ()) -> Iterator[str | int]:
+        """The same, made as they are needed, so that a long text's never exist all at once."""
+        return chain.from_iterable(self._batches(text, allowed_special))
+
+    def _batches(self, text: str, allowed_special: Allowed) -> Iterator[Sequence[str | int]]:
         text = checked_text(text)
         before_normalizing, after_normalizing = self.finders(allowed_special)
         for start, end, token in before_normalizing.cut(text):

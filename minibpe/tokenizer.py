@@ -52,14 +52,13 @@ class Tokenizer:
         max_length: int | None = None,
     ) -> list[int]:
         """Text to IDs. A special token's spelling is ordinary text unless it is allowed."""
-        batches = self._pretokenizer.batches(text, allowed_special)
-        ids = self._encode_pieces(chain.from_iterable(batches))
+        ids = self._encode_pieces(self._pretokenizer.pieces(text, allowed_special))
         template = self.template if add_special_tokens else Template()
         return template.wrap(template.fit(ids, max_length))
 
     def encode_stream(self, chunks: Iterable[str]) -> Iterator[list[int]]:
         """The IDs of the joined chunks, without the template, a batch at a time."""
-        return map(self._encode_pieces, stream_words(chunks, self._pretokenizer))
+        return map(self._encode_pieces, stream_words(chunks, self._pretokenizer.pieces))
 
     def tokenize(self, text: str, *, allowed_special: Allowed = ()) -> list[str]:
         """Text to tokens, as the vocabulary spells them, without the template."""

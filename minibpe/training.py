@@ -97,6 +97,7 @@ def count_corpus(texts: Iterator[Iterator[str]], recipe: Recipe) -> tuple[dict[s
     """Count the words while reading, leaving out special tokens. Also gives the corpus's start."""
     specials = tuple(AddedToken(token, id=0, special=True) for token in recipe.specials)
     pretokenizer = PreTokenizer(specials, recipe.normalizers(), recipe.splitters())
+    words_of = partial(pretokenizer.pieces, allowed_special="all")
     counts: Counter[str | int] = Counter()
     sample = ""
 
@@ -110,9 +111,7 @@ def count_corpus(texts: Iterator[Iterator[str]], recipe: Recipe) -> tuple[dict[s
 
     with ProgressBar("Counting words", unit=" characters") as bar:
         for chunks in texts:
-            for words in stream_words(
-                watched(chunks), partial(pretokenizer, allowed_special="all")
-            ):
+            for words in stream_words(watched(chunks), words_of):
                 counts.update(words)
     del counts[0]  # the special tokens
     word_counts = cast(dict[str, int], dict(counts))

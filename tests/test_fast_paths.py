@@ -139,7 +139,7 @@ def test_splitting_in_stretches_equals_splitting_whole(name, monkeypatch):
     same = pretokenizer(text) == whole
     assert same
     never_cut = name in ("gpt4", "metaspace", "none", "prefix space", "no splitter")
-    assert (len(list(pretokenizer.batches(text))) == 1) == never_cut
+    assert (len(list(stretches.stretches_for(SPLITTERS[name], text))) == 1) == never_cut
 
 
 def test_only_the_long_part_of_a_word_goes_to_the_heap(monkeypatch):

@@ -61,9 +61,10 @@ class BpeBatch:
         if is_long.any():
             at = np.concatenate(list(map(np.arange, starts[is_long], (starts + lengths)[is_long])))
             symbols[at] = self.merge_long_parts(Rows(symbols[at], lengths[is_long]))
-            starts, lengths = starts[~is_long], lengths[~is_long]
         for some in batches(lengths, 2 * CACHEFUL):
-            self.merge_parts(symbols, starts[some], lengths[some])
+            self.merge_pairs(symbols, starts[some].compress(lengths[some] == 2))
+            usual = (lengths[some] > 2) & ~is_long[some]
+            self.merge_parts(symbols, starts[some].compress(usual), lengths[some].compress(usual))
         skipped = np.logical_or.reduceat(awkward, words.starts)
         return Rows(symbols, words.lengths).without_missing(skipped)
 
@@ -76,6 +77,12 @@ class BpeBatch:
         for part in each:
             self.apply_merges(part)
         return np.concatenate(each)
+
+    def merge_pairs(self, symbols: Ints, starts: Ints) -> None:
+        """A part of two symbols needs no table. In Chinese, GPT-2 has mostly these."""
+        ranks = self.ranks.get(symbols[starts], symbols[starts + 1])
+        found = np.flatnonzero(ranks < self.no_merge)
+        symbols[starts[found]], symbols[starts[found] + 1] = self.merged_ids[ranks[found]], MISSING
 
     def merge_parts(self, symbols: Ints, starts: Ints, lengths: Ints) -> None:
         """Merge in place: a part's tokens go at its start, and MISSING fills the rest.

@@ -16,7 +16,7 @@ COMPILED = regex.compile(GPT2_PATTERN)
 CONTRACTIONS = ("'s", "'d", "'m", "'t", "'ll", "'ve", "'re")
 
 UNSEEN, LETTER, NUMBER, WHITESPACE, OTHER = range(5)
-KIND = regex.compile(r"(\p{L})|(\p{N})|(\s)")  # a group's number is its kind
+CLASSES = {LETTER: r"\p{L}+", NUMBER: r"\p{N}+", WHITESPACE: r"\s+", OTHER: r"[^\s\p{L}\p{N}]+"}
 KIND_BY_CODE = np.zeros(0x110000, np.uint8)  # filled in as characters turn up
 
 LONG_TEXT = 5_000  # below this, NumPy's overhead outweighs its speed
@@ -61,12 +61,8 @@ def kinds_of(codes: Ints) -> NDArray[np.uint8]:
     kinds = KIND_BY_CODE.take(codes)
     unseen = np.flatnonzero(kinds == UNSEEN)
     if len(unseen):
-        new = distinct_values(codes[unseen])
-        KIND_BY_CODE[new] = [kind_of(character) for character in text_of(new)]
+        new = text_of(distinct_values(codes[unseen]))
+        for kind, pattern in CLASSES.items():
+            KIND_BY_CODE[codes_of("".join(regex.findall(pattern, new)))] = kind
         kinds[unseen] = KIND_BY_CODE.take(codes[unseen])
     return kinds
-
-
-def kind_of(character: str) -> int:
-    match = KIND.match(character)
-    return (match and match.lastindex) or OTHER

@@ -18,20 +18,26 @@ LIKELY_CUTS = (  # searched from the right
 )
 
 
-def stream_words(chunks: Iterable[str], split: Callable[[str], list[Word]]) -> Iterator[list[Word]]:
+def stream_words(
+    chunks: Iterable[str], words_of: Callable[[str], Iterable[Word]]
+) -> Iterator[Iterator[Word]]:
     """Yield the words of the joined chunks, a batch at a time.
 
     After a cut, the rest keeps one character from before it, whose words are skipped: a
     splitter may treat the start of a text specially.
     """
+
+    def split(text: str) -> list[Word]:
+        return list(words_of(text))
+
     pending, skip = "", 0
     for chunk in chunks:
         cut = find_safe_cut(pending, split, since=len(pending) - 2**20)
         if cut is not None:
-            yield split(pending[:cut])[skip:]
+            yield islice(words_of(pending[:cut]), skip, None)
             pending, skip = pending[cut - 1 :], len(split(pending[cut - 1]))
         pending += chunk
-    yield split(pending)[skip:]
+    yield islice(words_of(pending), skip, None)
 
 
 def find_safe_cut(text: str, split: Callable[[str], list[Word]], since: int) -> int | None:
