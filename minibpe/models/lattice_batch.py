@@ -11,39 +11,40 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from minibpe.models.array_trie import ArrayTrie
+from minibpe.models.flat import code_points
 from minibpe.text.characters import codes_of
+from minibpe.text.rows import CACHEFUL, MISSING, Ints
 
-Integers = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool]
 
 GAP = 0x110000  # follows each word, and is no character
 LONGEST_WORD = 256  # each character costs a step, and 2 ** length must fit in a float
-BATCH_CHARACTERS = 2**16  # a batch this small stays in the processor's cache
+BATCH_CHARACTERS = CACHEFUL
 
 
 @dataclass(frozen=True)
 class Batch:
     """The lattices of some words. Points are numbered straight through, word after word."""
 
-    first: Integers  # for each word, the point before its first character
-    last: Integers  # and the point after its last
+    first: Ints  # for each word, the point before its first character
+    last: Ints  # and the point after its last
     weight: Floats  # and how often it occurs
-    start: Integers  # for each edge, the point that it leaves
-    end: Integers  # and the point that it reaches
-    piece: Integers
-    step_bounds: Integers  # the edges are sorted by step
+    start: Ints  # for each edge, the point that it leaves
+    end: Ints  # and the point that it reaches
+    piece: Ints
+    step_bounds: Ints  # the edges are sorted by step
 
     @cached_property
     def steps(self) -> list[slice]:
         return [slice(*bounds) for bounds in pairwise(self.step_bounds.tolist())]
 
-    def word_at(self, points: Integers) -> Integers:
+    def word_at(self, points: Ints) -> Ints:
         return np.repeat(np.arange(len(self.first)), self.last - self.first + 1).take(points)
 
     def keep_edges(self, keep: Mask) -> "Batch":
@@ -62,7 +63,7 @@ class Batch:
             np.maximum.at(best, self.end[step], ways[step])
         return best, ways - best.take(self.end)
 
-    def best_paths(self, scores: Floats) -> tuple[Integers, Integers]:
+    def best_paths(self, scores: Floats) -> tuple[Ints, Ints]:
         """Every token of every word's best split: which word it is in, and which piece it is."""
         best, shortfall = self.best_so_far(scores)
         winners = np.flatnonzero(shortfall == 0)
@@ -103,11 +104,13 @@ class Batch:
 
 def build_batches(word_counts: dict[str, int], pieces: list[str]) -> list[Batch]:
     """The lattices of these words, in their order. Each has 1 to LONGEST_WORD characters."""
-    trie = ArrayTrie(pieces)
+    trie = ArrayTrie(code_points(pieces))
     batches = []
     for words in in_groups(list(word_counts)):
         characters, first, last = lay_out(words)
-        start, end, piece = trie.find_all(characters)
+        edges = trie.find_all(characters, ends_word=characters == GAP)
+        known = edges.pieces != MISSING
+        start, end, piece = edges.firsts[known], edges.lasts[known] + 1, edges.pieces[known]
         step = end - np.repeat(first, last - first + 1)[end]
         order = np.argsort(step.astype(np.int16), kind="stable")
         start, end, piece = (array[order].astype(np.int32) for array in (start, end, piece))
@@ -125,7 +128,7 @@ def in_groups(words: list[str]) -> Iterator[list[str]]:
             start, characters = end, 0
 
 
-def lay_out(words: list[str]) -> tuple[Integers, Integers, Integers]:
+def lay_out(words: list[str]) -> tuple[Ints, Ints, Ints]:
     """The words' code points in one array with a GAP after each word, and where each lies."""
     lengths = np.array([len(word) for word in words])
     last = np.cumsum(lengths + 1) - 1
@@ -133,36 +136,3 @@ def lay_out(words: list[str]) -> tuple[Integers, Integers, Integers]:
     characters = codes_of(text).astype(np.int32)
     characters[last] = GAP
     return characters, last - lengths, last
-
-
-def extend(prefix: Any, character: Any) -> Any:
-    """One number for a numbered prefix and the character after it. Also for arrays of both."""
-    return prefix * np.int64(GAP + 1) + character
-
-
-class ArrayTrie:
-    """Every prefix of every piece, numbered, so that many positions can be matched at once."""
-
-    def __init__(self, pieces: list[str]) -> None:
-        unique = {piece[:end] for piece in pieces for end in range(len(piece) + 1)}
-        prefixes = sorted(sorted(unique), key=len)  # in this order the keys come out sorted
-        number = {prefix: index for index, prefix in enumerate(prefixes)}
-        parents = np.array([number[prefix[:-1]] for prefix in prefixes])
-        endings = np.array([ord(prefix[-1]) if prefix else -1 for prefix in prefixes])
-        self.keys = extend(parents, endings)
-        self.piece = np.full(len(prefixes), -1)
-        self.piece[[number[piece] for piece in pieces]] = np.arange(len(pieces))
-
-    def find_all(self, characters: Integers) -> Integers:
-        """Three rows: the start, end and piece of every occurrence of a piece, shortest first."""
-        start = end = np.arange(len(characters))
-        prefix = np.zeros_like(start)
-        found = []
-        while len(start):
-            keys = extend(prefix, characters[end])
-            prefix = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
-            matched = self.keys[prefix] == keys
-            start, end, prefix = start[matched], end[matched] + 1, prefix[matched]
-            piece = self.piece[prefix]
-            found.append(np.stack([start, end, piece])[:, piece >= 0])
-        return np.concatenate(found, axis=1)

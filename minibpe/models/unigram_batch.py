@@ -1,23 +1,13 @@
 """Viterbi on many words at once: list every edge, then go through all the words side by side."""
 
-from typing import NamedTuple
-
 import numpy as np
 
+from minibpe.models.array_trie import ArrayTrie, Edges
 from minibpe.models.flat import code_points
-from minibpe.models.pair_table import PairTable, Seams
+from minibpe.models.pair_table import Seams
 from minibpe.text.rows import MISSING, Ints, Rows
 
 LONGEST_WORD = 512  # each position costs a round, so longer words are left to the plain way
-ROOT = 0
-
-
-class Edges(NamedTuple):
-    """The pieces found in some words. One runs from its first character to its last."""
-
-    firsts: Ints
-    lasts: Ints
-    nodes: Ints
 
 
 class UnigramBatch:
@@ -32,30 +22,15 @@ class UnigramBatch:
         self.unknown_id = len(vocab) + max(vocab.values()) if unknown_id is None else unknown_id
         self.keeps_unknown = keeps_unknown and unknown_id is not None
 
-        # A trie, built a level at a time. Each node is the start of some piece.
         pieces = code_points(list(scores))
-        starts, node_of = pieces.starts, np.full(len(scores), ROOT)
-        levels, nodes = [np.empty(0, np.int64)], 1
-        for depth in range(pieces.lengths.max(initial=0)):
-            longer = np.flatnonzero(pieces.lengths > depth)
-            branches = node_of[longer] << 32 | pieces.values[starts[longer] + depth]
-            distinct, which = np.unique(branches, return_inverse=True)
-            node_of[longer] = nodes + which
-            levels.append(distinct)
-            nodes += len(distinct)
-        branches = np.concatenate(levels)
-        self.children = PairTable(branches >> 32, branches % 2**32, np.arange(1, nodes), ROOT)
-
-        # A node that is no whole piece counts as the unknown token.
-        self.is_piece = np.zeros(nodes, bool)
-        self.scores, self.ids = np.full(nodes, unknown_score), np.full(nodes, self.unknown_id)
-        self.is_piece[node_of] = True
-        self.scores[node_of] = np.fromiter(scores.values(), float)
-        self.ids[node_of] = np.fromiter(map(vocab.__getitem__, scores), np.int64)
+        starts, self.trie = pieces.starts, ArrayTrie(pieces)
+        # By piece. The unknown token comes last, where MISSING, which is -1, finds it.
+        self.scores = np.array([*scores.values(), unknown_score], float)
+        self.ids = np.array([*map(vocab.__getitem__, scores), self.unknown_id])
 
         alone = np.flatnonzero(pieces.lengths == 1)
         self.id_by_code = np.full(pieces.values.max(initial=0) + 2, self.unknown_id)
-        self.id_by_code[pieces.values[starts[alone]]] = self.ids[node_of[alone]]
+        self.id_by_code[pieces.values[starts[alone]]] = self.ids[alone]
         inner = np.delete(np.arange(len(pieces.values)), starts)
         self.seams = Seams(pieces.values[inner - 1], pieces.values[inner])
 
@@ -81,7 +56,8 @@ class UnigramBatch:
         """Each token's ID at its last character, and MISSING at its others."""
         starts, size = words.starts, len(words.values)
         offsets = np.arange(size) - np.repeat(starts, words.lengths)  # from the word's start
-        last_id, last_start = self.best_so_far(self.edges(words.values, offsets), offsets)
+        edges = self.trie.find_all(words.values, ends_word=np.append(offsets[1:] == 0, True))
+        last_id, last_start = self.best_so_far(edges, offsets)
         ids, at = np.full(size, MISSING), starts + words.lengths - 1
         while len(at):
             ids[at] = last_id[at]
@@ -89,22 +65,9 @@ class UnigramBatch:
             at = at[offsets[at] > 0] - 1
         return ids
 
-    def edges(self, codes: Ints, offsets: Ints) -> Edges:
-        """Follow the trie from every character at once, one character further each time."""
-        ends_word = np.append(offsets[1:] == 0, True)
-        firsts = lasts = np.arange(len(codes))
-        nodes = self.children.get(np.zeros_like(codes), codes)
-        found = [Edges(firsts, lasts, nodes)]  # a single character is always an edge
-        while len(going := np.flatnonzero((nodes != ROOT) & ~ends_word[lasts])):
-            firsts, lasts = firsts[going], lasts[going] + 1
-            nodes = self.children.get(nodes[going], codes[lasts])
-            whole = np.flatnonzero(self.is_piece[nodes])
-            found.append(Edges(firsts[whole], lasts[whole], nodes[whole]))
-        return Edges(*map(np.concatenate, zip(*found, strict=True)))
-
     def best_so_far(self, edges: Edges, offsets: Ints) -> tuple[Ints, Ints]:
         """At each character, the last token of the best split up to it: its ID and its start."""
-        size, scores = len(offsets), self.scores[edges.nodes]
+        size, scores = len(offsets), self.scores[edges.pieces]
         best = np.append(np.full(size, -np.inf), 0.0)
         first_offsets = offsets[edges.firsts]
         before = np.where(first_offsets == 0, size, edges.firsts - 1)  # best[size] stays 0
@@ -117,4 +80,4 @@ class UnigramBatch:
         reach_best = np.flatnonzero(best[before] + scores == best[edges.lasts])
         winners = np.zeros(size, np.int64)
         np.maximum.at(winners, edges.lasts[reach_best], reach_best)
-        return self.ids[edges.nodes[winners]], edges.firsts[winners]
+        return self.ids[edges.pieces[winners]], edges.firsts[winners]

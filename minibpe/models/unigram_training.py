@@ -22,12 +22,11 @@ from minibpe.models.lattice_batch import (
     LONGEST_WORD,
     Batch,
     Floats,
-    Integers,
     build_batches,
-    extend,
     lay_out,
 )
 from minibpe.progress import ProgressBar
+from minibpe.text.rows import Ints
 from minibpe.trace import PruningRound
 
 LONGEST_PIECE = 16
@@ -131,7 +130,8 @@ def seed_pieces(
     seeds: list[tuple[str, int]] = []
     for length in range(2, LONGEST_PIECE + 1):
         ending = characters[start + length - 1]
-        start, keys = start[ending != GAP], extend(number, ending)[ending != GAP]
+        keys = number * np.int64(GAP + 1) + ending  # one number for a prefix and what follows it
+        start, keys = start[ending != GAP], keys[ending != GAP]
         distinct, number = np.unique(keys, return_inverse=True)
         count, example = np.zeros((2, len(distinct)), dtype=np.int64)
         np.add.at(count, number, weight[start])
@@ -227,7 +227,7 @@ def corpus_tokens(corpus: list[Batch], scores: Floats) -> int:
     return sum(int(batch.weight[batch.best_paths(scores)[0]].sum()) for batch in corpus)
 
 
-def examples(ranked: Integers, pieces: list[str], loss: Floats) -> tuple[tuple[str, float], ...]:
+def examples(ranked: Ints, pieces: list[str], loss: Floats) -> tuple[tuple[str, float], ...]:
     return tuple((pieces[index], float(loss[index])) for index in ranked[:EXAMPLES])
 
 

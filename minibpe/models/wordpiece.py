@@ -51,8 +51,6 @@ class WordPiece:
         """The word's pieces. None means that the whole word is one unknown token."""
         if len(word) > self.max_word_length:
             return None
-        if word in self.matchable:
-            return [word]
         return longest_match(word, self.matchable, self.prefix, self.longest)
 
     def segment(self, word: str) -> list[Piece]:
