@@ -4,7 +4,7 @@ import sys
 from io import BytesIO
 
 from babel.messages.catalog import Catalog
-from babel.messages.extract import extract_from_dir
+from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
 from babel.messages.pofile import read_po, write_po
 
 from minibpe.support.files import write_atomically
@@ -12,12 +12,13 @@ from minibpe.support.language import CATALOGUES
 
 PACKAGE = CATALOGUES.parents[1]
 SOURCES = [("**.py", "python"), ("**.html", "jinja2")]
+MARKS = {**DEFAULT_KEYWORDS, "mistake": None}  # an exercise's diagnoses are translated too
 
 
 def marked_messages() -> Catalog:
     found = Catalog()
     options = {"**.html": {"silent": "false"}}
-    for file, _, message, _, context in extract_from_dir(PACKAGE, SOURCES, options):
+    for file, _, message, _, context in extract_from_dir(PACKAGE, SOURCES, options, MARKS):
         found.add(message, locations=[(file, 0)], context=context)
     return found
 

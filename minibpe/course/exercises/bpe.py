@@ -7,7 +7,6 @@ from random import Random
 from minibpe import steps
 from minibpe.course.exercises import Arguments, Exercise
 from minibpe.steps import Pair, Spellings, Symbol, Word
-from minibpe.support.language import N_
 
 
 def some_text(random: Random, size: int) -> str:
@@ -31,44 +30,33 @@ count_pairs = Exercise(
 
 
 @count_pairs.mistake(
-    N_(
-        "Word frequencies are ignored. A word that occurs 5 times holds each of its pairs 5 times: "
-        "add the word's count, not 1."
-    )
+    "Word frequencies are ignored. "
+    "A word that occurs 5 times holds each of its pairs 5 times: add the word's count, not 1."
 )
 def frequencies_ignored(vocab: Spellings) -> dict[Pair, int]:
     return Counter(pair for word in vocab for pair in pairwise(word))
 
 
-@count_pairs.mistake(
-    N_("A pair's count is overwritten when the pair is met again. Add to it instead.")
-)
+@count_pairs.mistake("A pair's count is overwritten when the pair is met again. Add to it instead.")
 def counts_overwritten(vocab: Spellings) -> dict[Pair, int]:
     return {pair: count for word, count in vocab.items() for pair in pairwise(word)}
 
 
-@count_pairs.mistake(
-    N_("The last pair of each word is missed. A word of n symbols has n - 1 pairs.")
-)
+@count_pairs.mistake("The last pair of each word is missed. A word of n symbols has n - 1 pairs.")
 def last_pair_missed(vocab: Spellings) -> dict[Pair, int]:
     return Counter(p for word, count in vocab.items() for p in [*pairwise(word[:-1])] * count)
 
 
 @count_pairs.mistake(
-    N_(
-        "Each pair is joined into one string. Keep it as a tuple of two symbols: "
-        "('ab', 'c') and ('a', 'bc') are different pairs."
-    )
+    "Each pair is joined into one string. Keep it as a tuple of two symbols: "
+    "('ab', 'c') and ('a', 'bc') are different pairs."
 )
 def pairs_joined(vocab: Spellings) -> dict[str, int]:
     return Counter(a + b for word, count in vocab.items() for a, b in [*pairwise(word)] * count)
 
 
 @count_pairs.mistake(
-    N_(
-        "Each pair is written as one string with a space in it. A key must be a "
-        "tuple of two symbols."
-    )
+    "Each pair is written as one string with a space in it. A key must be a tuple of two symbols."
 )
 def pairs_spaced(vocab: Spellings) -> dict[str, int]:
     return {" ".join(pair): count for pair, count in steps.count_pairs(vocab).items()}
@@ -84,40 +72,34 @@ find_max = Exercise(
 )
 
 
-@find_max.mistake(
-    N_("This is the rarest pair. BPE merges the most frequent one: `max`, not `min`.")
-)
+@find_max.mistake("This is the rarest pair. BPE merges the most frequent one: `max`, not `min`.")
 def rarest(pair_counts: dict[Pair, int]) -> Pair:
     return min(pair_counts, key=lambda pair: pair_counts[pair])
 
 
-@find_max.mistake(
-    N_("The pair is joined into one string. Return it as it is, a tuple of two symbols.")
-)
+@find_max.mistake("The pair is joined into one string. Return it as it is, a tuple of two symbols.")
 def winner_joined(pair_counts: dict[Pair, int]) -> str:
     return "".join(steps.find_max(pair_counts))
 
 
 @find_max.mistake(
-    N_("The pairs are compared by their spelling. Compare their counts: `max` takes a `key`.")
+    "The pairs are compared by their spelling. Compare their counts: `max` takes a `key`."
 )
 def greatest_spelling(pair_counts: dict[Pair, int]) -> Pair:
     return max(pair_counts)
 
 
-@find_max.mistake(N_("This is the highest count. Return the pair that has it."))
+@find_max.mistake("This is the highest count. Return the pair that has it.")
 def count_returned(pair_counts: dict[Pair, int]) -> int:
     return max(pair_counts.values())
 
 
-@find_max.mistake(N_("This is the pair together with its count. Return the pair alone."))
+@find_max.mistake("This is the pair together with its count. Return the pair alone.")
 def item_returned(pair_counts: dict[Pair, int]) -> tuple[Pair, int]:
     return max(pair_counts.items(), key=lambda item: item[1])
 
 
-@find_max.mistake(
-    N_("A tie goes to the last pair. The one listed first should win: `>`, not `>=`.")
-)
+@find_max.mistake("A tie goes to the last pair. The one listed first should win: `>`, not `>=`.")
 def last_tie_wins(pair_counts: dict[Pair, int]) -> Pair:
     return max(reversed(pair_counts), key=lambda pair: pair_counts[pair])
 
@@ -136,10 +118,8 @@ merge = Exercise(
 
 
 @merge.mistake(
-    N_(
-        "Overlapping pairs are merged twice. In `a a a` the middle symbol can join only one "
-        "neighbour: after a merge, move on by two symbols."
-    )
+    "Overlapping pairs are merged twice. In `a a a` the middle symbol can join only one neighbour: "
+    "after a merge, move on by two symbols."
 )
 def overlaps_merged_twice(vocab: Spellings, pair: Pair) -> Spellings:
     def merge_word(word: Word) -> Word:
@@ -150,9 +130,7 @@ def overlaps_merged_twice(vocab: Spellings, pair: Pair) -> Spellings:
     return {merge_word(word): count for word, count in vocab.items()}
 
 
-@merge.mistake(
-    N_("Only the first occurrence in each word is merged. Go on to the end of the word.")
-)
+@merge.mistake("Only the first occurrence in each word is merged. Go on to the end of the word.")
 def only_first_merged(vocab: Spellings, pair: Pair) -> Spellings:
     def merge_word(word: Word) -> Word:
         for i, neighbours in enumerate(pairwise(word)):
@@ -164,49 +142,39 @@ def only_first_merged(vocab: Spellings, pair: Pair) -> Spellings:
 
 
 @merge.mistake(
-    N_(
-        "Parts of symbols are matched, as `str.replace` would. Compare whole symbols: "
-        "('ca', 'b') does not hold the pair ('a', 'b')."
-    )
+    "Parts of symbols are matched, as `str.replace` would. "
+    "Compare whole symbols: ('ca', 'b') does not hold the pair ('a', 'b')."
 )
 def replaced_as_text(vocab: Spellings, pair: Pair) -> Spellings:
     old, new = " ".join(pair), "".join(pair)
     return {tuple(" ".join(word).replace(old, new).split()): n for word, n in vocab.items()}
 
 
-@merge.mistake(
-    N_("A word's last symbol is lost unless it is merged. The loop stops one too early.")
-)
+@merge.mistake("A word's last symbol is lost unless it is merged. The loop stops one too early.")
 def last_symbol_lost(vocab: Spellings, pair: Pair) -> Spellings:
     merged = [(steps.merge_word(word, pair), word, count) for word, count in vocab.items()]
     return {new[:-1] if new[-1] == old[-1] else new: count for new, old, count in merged}
 
 
 @merge.mistake(
-    N_(
-        "Each word is joined into one string, which forgets where its symbols end. "
-        "A key must be a tuple of symbols: `tuple(symbols)`."
-    )
+    "Each word is joined into one string, which forgets where its symbols end. "
+    "A key must be a tuple of symbols: `tuple(symbols)`."
 )
 def words_joined(vocab: Spellings, pair: Pair) -> dict[str, int]:
     return {"".join(word): count for word, count in vocab.items()}
 
 
 @merge.mistake(
-    N_(
-        "Each word is written as one string with spaces in it. "
-        "A key must be a tuple of symbols: `tuple(symbols)`."
-    )
+    "Each word is written as one string with spaces in it. "
+    "A key must be a tuple of symbols: `tuple(symbols)`."
 )
 def words_spaced(vocab: Spellings, pair: Pair) -> dict[str, int]:
     return {" ".join(word): count for word, count in steps.merge(vocab, pair).items()}
 
 
 @merge.mistake(
-    N_(
-        "The words that do not hold the pair are dropped. They are still part of the corpus: "
-        "copy them into the new vocab as they are."
-    )
+    "The words that do not hold the pair are dropped. "
+    "They are still part of the corpus: copy them into the new vocab as they are."
 )
 def other_words_dropped(vocab: Spellings, pair: Pair) -> Spellings:
     return steps.merge({word: n for word, n in vocab.items() if pair in pairwise(word)}, pair)
@@ -232,46 +200,42 @@ tokenize = Exercise(
 
 
 @tokenize.mistake(
-    N_("The mark is always `</w>`. These merges were learned with another: use `end_of_word`.")
+    "The mark is always `</w>`. These merges were learned with another: use `end_of_word`."
 )
 def end_of_word_fixed(text: str, merges: list[Pair], end_of_word: str) -> list[Symbol]:
     return steps.tokenize(text, merges, "</w>")
 
 
 @tokenize.mistake(
-    N_("There is one list for each word. Return one flat list: `tokens += symbols`, not `append`.")
+    "There is one list for each word. Return one flat list: `tokens += symbols`, not `append`."
 )
 def one_list_per_word(text: str, merges: list[Pair], end_of_word: str) -> list[list[Symbol]]:
     return [steps.tokenize(word, merges, end_of_word) for word in text.split()]
 
 
 @tokenize.mistake(
-    N_("Every word but the last is dropped. Add each word's symbols to the tokens inside the loop.")
+    "Every word but the last is dropped. Add each word's symbols to the tokens inside the loop."
 )
 def last_word_only(text: str, merges: list[Pair], end_of_word: str) -> list[Symbol]:
     return steps.tokenize(text.split()[-1], merges, end_of_word)
 
 
-@tokenize.mistake(N_("Every word but the first is dropped. Is your `return` inside the loop?"))
+@tokenize.mistake("Every word but the first is dropped. Is your `return` inside the loop?")
 def first_word_only(text: str, merges: list[Pair], end_of_word: str) -> list[Symbol]:
     return steps.tokenize(text.split()[0], merges, end_of_word)
 
 
 @tokenize.mistake(
-    N_(
-        "A word is dropped when it comes a second time. Training counts each word once, "
-        "but tokenizing must go through all of `text.split()`."
-    )
+    "A word is dropped when it comes a second time. "
+    "Training counts each word once, but tokenizing must go through all of `text.split()`."
 )
 def repeated_words_dropped(text: str, merges: list[Pair], end_of_word: str) -> list[Symbol]:
     return steps.tokenize(" ".join(steps.count_words(text)), merges, end_of_word)
 
 
 @tokenize.mistake(
-    N_(
-        "This is longest match instead of rank. BPE does not look for the longest token: "
-        "it replays the merges in the order they were learned."
-    )
+    "This is longest match instead of rank. BPE does not look for the longest token: "
+    "it replays the merges in the order they were learned."
 )
 def longest_match(text: str, merges: list[Pair], end_of_word: str) -> list[Symbol]:
     known = {left + right for left, right in merges}
@@ -286,20 +250,16 @@ def longest_match(text: str, merges: list[Pair], end_of_word: str) -> list[Symbo
 
 
 @tokenize.mistake(
-    N_(
-        "`</w>` is forgotten. Attach `end_of_word` to each word's last symbol before merging, "
-        "or every merge that holds it is out of reach."
-    )
+    "`</w>` is forgotten. Attach `end_of_word` to each word's last symbol before merging, or every "
+    "merge that holds it is out of reach."
 )
 def end_of_word_forgotten(text: str, merges: list[Pair], end_of_word: str) -> list[Symbol]:
     return steps.tokenize(text, merges)
 
 
 @tokenize.mistake(
-    N_(
-        "`</w>` is a symbol of its own. These merges were learned with it attached to the word's "
-        "last character, as in `d</w>`."
-    )
+    "`</w>` is a symbol of its own. "
+    "These merges were learned with it attached to the word's last character, as in `d</w>`."
 )
 def end_of_word_apart(text: str, merges: list[Pair], end_of_word: str) -> list[Symbol]:
     words = [steps.tokenize(word, merges) for word in text.split()]
@@ -307,10 +267,8 @@ def end_of_word_apart(text: str, merges: list[Pair], end_of_word: str) -> list[S
 
 
 @tokenize.mistake(
-    N_(
-        "The leftmost pair that can be merged goes first. Rank decides, not position: "
-        "apply the first merge everywhere, then the second, and so on."
-    )
+    "The leftmost pair that can be merged goes first. Rank decides, not position: "
+    "apply the first merge everywhere, then the second, and so on."
 )
 def leftmost_first(text: str, merges: list[Pair], end_of_word: str) -> list[Symbol]:
     tokens: list[Symbol] = []

@@ -7,7 +7,6 @@ from random import Random
 from minibpe import steps
 from minibpe.course.exercises import Arguments, Exercise
 from minibpe.steps import Pair, Word
-from minibpe.support.language import N_
 
 
 def some_word(random: Random, size: int) -> str:
@@ -32,24 +31,20 @@ def looked_up(token_id: int, merges: list[tuple[bytes, bytes]]) -> bytes:
 bytes_of_id = Exercise("bytes_of_id", looked_up, some_id_and_merges, [(3, []), (255, [])])
 
 
-@bytes_of_id.mistake(
-    N_("`bytes(3)` is three zero bytes. The one byte with value 3 is `bytes([3])`.")
-)
+@bytes_of_id.mistake("`bytes(3)` is three zero bytes. The one byte with value 3 is `bytes([3])`.")
 def zero_bytes(token_id: int, merges: list[Pair]) -> bytes:
     return bytes(token_id) if token_id < 256 else looked_up(token_id, merges)
 
 
 @bytes_of_id.mistake(
-    N_(
-        "The ID is taken for a code point, which needs two bytes from 128 on. "
-        "An ID below 256 is itself one byte: `bytes([token_id])`."
-    )
+    "The ID is taken for a code point, which needs two bytes from 128 on. "
+    "An ID below 256 is itself one byte: `bytes([token_id])`."
 )
 def as_code_point(token_id: int, merges: list[Pair]) -> bytes:
     return chr(token_id).encode() if token_id < 256 else looked_up(token_id, merges)
 
 
-@bytes_of_id.mistake(N_("This is the merge's pair. Its token is the two halves joined."))
+@bytes_of_id.mistake("This is the merge's pair. Its token is the two halves joined.")
 def pair_returned(token_id: int, merges: list[Pair]) -> object:
     return looked_up(token_id, merges) if token_id < 256 else merges[token_id - 256]
 
@@ -67,18 +62,18 @@ def some_symbols_and_merges(random: Random, size: int) -> Arguments:
 next_merge = Exercise("next_merge", lowest_rank, some_symbols_and_merges)
 
 
-@next_merge.mistake(N_("The leftmost pair that fits is chosen. Rank decides, not position."))
+@next_merge.mistake("The leftmost pair that fits is chosen. Rank decides, not position.")
 def leftmost(symbols: Word, merges: list[Pair]) -> Pair | None:
     return next((pair for pair in pairwise(symbols) if pair in merges), None)
 
 
-@next_merge.mistake(N_("The merge that was learned last is chosen. The lowest rank wins."))
+@next_merge.mistake("The merge that was learned last is chosen. The lowest rank wins.")
 def highest_rank(symbols: Word, merges: list[Pair]) -> Pair | None:
     return lowest_rank(symbols, merges[::-1])
 
 
 @next_merge.mistake(
-    N_("The two symbols are in the word, but not side by side in this order. Look among its pairs.")
+    "The two symbols are in the word, but not side by side in this order. Look among its pairs."
 )
 def not_neighbours(symbols: Word, merges: list[Pair]) -> Pair | None:
     return next(((a, b) for a, b in merges if a in symbols and b in symbols), None)
@@ -115,32 +110,26 @@ stream_text = Exercise(
 
 
 @stream_text.mistake(
-    N_(
-        "Each token is decoded alone, so part of a character becomes U+FFFD. "
-        "Keep its bytes until the rest arrives."
-    )
+    "Each token is decoded alone, so part of a character becomes U+FFFD. "
+    "Keep its bytes until the rest arrives."
 )
 def decoded_alone(tokens: list[bytes]) -> list[str]:
     return [token.decode(errors="replace") for token in tokens]
 
 
 @stream_text.mistake(
-    N_("Part of a character is thrown away. Keep its bytes, and put the next token after them.")
+    "Part of a character is thrown away. Keep its bytes, and put the next token after them."
 )
 def parts_dropped(tokens: list[bytes]) -> list[str]:
     return [token.decode(errors="ignore") for token in tokens]
 
 
-@stream_text.mistake(
-    N_("Text is shown again and again. Empty the waiting bytes once they are shown.")
-)
+@stream_text.mistake("Text is shown again and again. Empty the waiting bytes once they are shown.")
 def never_emptied(tokens: list[bytes]) -> list[str]:
     shown = once_all_is_whole(tokens)
     return ["".join(shown[: at + 1]) if text else "" for at, text in enumerate(shown)]
 
 
-@stream_text.mistake(
-    N_('A token that has to wait gives nothing. Give "" for it: one string a token.')
-)
+@stream_text.mistake('A token that has to wait gives nothing. Give "" for it: one string a token.')
 def waits_left_out(tokens: list[bytes]) -> list[str]:
     return [text for text in once_all_is_whole(tokens) if text]

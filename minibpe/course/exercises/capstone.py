@@ -13,7 +13,7 @@ from minibpe import corpus, load, simple, steps
 from minibpe.course.exercises import Arguments, Exercise, Function
 from minibpe.formats.hub import vocab_and_merges
 from minibpe.steps import Pair, Word
-from minibpe.support.language import N_, _
+from minibpe.support.language import _
 from minibpe.text.unicode import spell_bytes, unspell_bytes
 
 Ids = dict[bytes, int]
@@ -40,36 +40,32 @@ split_text = Exercise(
 )
 
 
-@split_text.mistake(N_("`split` throws the spaces away. Use `regex.findall` with the six parts."))
+@split_text.mistake("`split` throws the spaces away. Use `regex.findall` with the six parts.")
 def cut_at_spaces(text: str) -> list[str]:
     return text.split()
 
 
 @split_text.mistake(
-    N_(
-        "A run of spaces is kept whole, so the next word does not get its space. "
-        "Part 5 must be there, and must come before part 6."
-    )
+    "A run of spaces is kept whole, so the next word does not get its space. "
+    "Part 5 must be there, and must come before part 6."
 )
 def spaces_kept_whole(text: str) -> list[str]:
     return regex.findall(simple.PATTERN.replace(r"\s+(?!\S)|", ""), text)
 
 
-@split_text.mistake(N_("A lone tab or newline before a word is lost. Part 6 is there to catch it."))
+@split_text.mistake("A lone tab or newline before a word is lost. Part 6 is there to catch it.")
 def last_part_missing(text: str) -> list[str]:
     return regex.findall("|".join(simple.PARTS[:-1]), text)
 
 
-@split_text.mistake(N_("Endings such as `'s` are cut in two. Their part must be the first."))
+@split_text.mistake("Endings such as `'s` are cut in two. Their part must be the first.")
 def endings_missing(text: str) -> list[str]:
     return regex.findall("|".join(simple.PARTS[1:]), text)
 
 
 @split_text.mistake(
-    N_(
-        "Most words come out empty. If a pattern has plain brackets, `findall` returns only what "
-        "is inside them. Write `(?:...)` in place of `(...)`."
-    )
+    "Most words come out empty. If a pattern has plain brackets, `findall` returns only what is "
+    "inside them. Write `(?:...)` in place of `(...)`."
 )
 def group_captured(text: str) -> list[str]:
     return regex.findall(simple.PATTERN.replace("(?:", "("), text)
@@ -95,13 +91,13 @@ def pair_joined(symbols: Word, pair: Pair) -> Word:
 join_pair = Exercise("join_pair", pair_joined, some_symbols_and_pair, forbidden=READY_MADE)
 
 
-@join_pair.mistake(N_("Only the first occurrence is joined. Go on to the end of the word."))
+@join_pair.mistake("Only the first occurrence is joined. Go on to the end of the word.")
 def only_first_joined(symbols: Word, pair: Pair) -> Word:
     end = [*pairwise(symbols), pair].index(pair) + 2
     return pair_joined(symbols[:end], pair) + symbols[end:]
 
 
-@join_pair.mistake(N_("The last symbol is lost unless it is joined. The loop stops one too early."))
+@join_pair.mistake("The last symbol is lost unless it is joined. The loop stops one too early.")
 def last_symbol_lost(symbols: Word, pair: Pair) -> Word:
     joined = pair_joined(symbols, pair)
     return joined[:-1] if joined[-1] == symbols[-1] else joined
@@ -125,29 +121,29 @@ train_bpe = Exercise(
 
 
 @train_bpe.mistake(
-    N_("A tie goes to the pair that was met first. Here it must go to the greatest pair.")
+    "A tie goes to the pair that was met first. Here it must go to the greatest pair."
 )
 def first_pair_wins(text: str, num_merges: int) -> list[Pair]:
     return steps.learn_merges(spelled_words(words_of(text)), num_merges)
 
 
-@train_bpe.mistake(N_("Pairs that occur only once are merged. Stop when the best count is 1."))
+@train_bpe.mistake("Pairs that occur only once are merged. Stop when the best count is 1.")
 def never_stops(text: str, num_merges: int) -> list[Pair]:
     return steps.learn_merges(spelled_words(words_of(text)), num_merges, 1, "greatest")
 
 
-@train_bpe.mistake(N_("Each different word counts once. Add the word's count to its pairs, not 1."))
+@train_bpe.mistake("Each different word counts once. Add the word's count to its pairs, not 1.")
 def frequencies_ignored(text: str, num_merges: int) -> list[Pair]:
     return steps.learn_merges(spelled_words(set(words_of(text))), num_merges, 2, "greatest")
 
 
-@train_bpe.mistake(N_("The words have lost their spaces. Use `split_text(text)`, not `split()`."))
+@train_bpe.mistake("The words have lost their spaces. Use `split_text(text)`, not `split()`.")
 def spaces_lost(text: str, num_merges: int) -> list[Pair]:
     return steps.learn_merges(spelled_words(text.split()), num_merges, 2, "greatest")
 
 
 @train_bpe.mistake(
-    N_("The same pair wins every time. Keep the joined words, and count the pairs afresh.")
+    "The same pair wins every time. Keep the joined words, and count the pairs afresh."
 )
 def words_never_change(text: str, num_merges: int) -> list[Pair]:
     return merges_learned(text, 1) * num_merges
@@ -170,18 +166,18 @@ make_vocab = Exercise(
 )
 
 
-@make_vocab.mistake(N_("The dict is the wrong way round. The tokens are the keys."))
+@make_vocab.mistake("The dict is the wrong way round. The tokens are the keys.")
 def inverted(merges: list[Pair]) -> dict[int, bytes]:
     return {token_id: token for token, token_id in numbered(merges).items()}
 
 
-@make_vocab.mistake(N_("`bytes(3)` is three zero bytes. The byte with value 3 is `bytes([3])`."))
+@make_vocab.mistake("`bytes(3)` is three zero bytes. The byte with value 3 is `bytes([3])`.")
 def zero_bytes(merges: list[Pair]) -> Ids:
     return {bytes(n) if n < 256 else token: n for token, n in numbered(merges).items()}
 
 
 @make_vocab.mistake(
-    N_("From 128 on, `chr(n).encode()` gives two bytes. The byte with value n is `bytes([n])`.")
+    "From 128 on, `chr(n).encode()` gives two bytes. The byte with value n is `bytes([n])`."
 )
 def code_points_used(merges: list[Pair]) -> Ids:
     return {chr(n).encode() if n < 256 else token: n for token, n in numbered(merges).items()}
@@ -206,17 +202,17 @@ merge_by_rank = Exercise(
 )
 
 
-@merge_by_rank.mistake(N_("The highest rank goes first. The lowest must: `min`, not `max`."))
+@merge_by_rank.mistake("The highest rank goes first. The lowest must: `min`, not `max`.")
 def highest_first(word: str, ranks: Ranks) -> list[bytes]:
     return tokens_of(word, {pair: -rank for pair, rank in ranks.items()})
 
 
-@merge_by_rank.mistake(N_("The leftmost known pair goes first. Rank decides, not position."))
+@merge_by_rank.mistake("The leftmost known pair goes first. Rank decides, not position.")
 def leftmost_first(word: str, ranks: Ranks) -> list[bytes]:
     return tokens_of(word, dict.fromkeys(ranks, 0))
 
 
-@merge_by_rank.mistake(N_("It stops after one merge. Go on until no pair is in `ranks`."))
+@merge_by_rank.mistake("It stops after one merge. Go on until no pair is in `ranks`.")
 def one_merge_only(word: str, ranks: Ranks) -> list[bytes]:
     symbols = steps.spell(word, as_bytes=True)
     known = sorted((pair for pair in pairwise(symbols) if pair in ranks), key=ranks.__getitem__)
@@ -245,17 +241,17 @@ encode_text = Exercise(
 )
 
 
-@encode_text.mistake(N_("There is one list for each word. Return one flat list of IDs."))
+@encode_text.mistake("There is one list for each word. Return one flat list of IDs.")
 def one_list_per_word(text: str, vocab: Ids, ranks: Ranks) -> list[list[int]]:
     return [ids_of(word, vocab, ranks) for word in words_of(text)]
 
 
-@encode_text.mistake(N_("These are the tokens. Look each one up in `vocab`, to get its ID."))
+@encode_text.mistake("These are the tokens. Look each one up in `vocab`, to get its ID.")
 def not_looked_up(text: str, vocab: Ids, ranks: Ranks) -> list[bytes]:
     return [token for word in words_of(text) for token in tokens_of(word, ranks)]
 
 
-@encode_text.mistake(N_("The text is not split first, so a token can cross from word to word."))
+@encode_text.mistake("The text is not split first, so a token can cross from word to word.")
 def not_split(text: str, vocab: Ids, ranks: Ranks) -> list[int]:
     return [vocab[token] for token in tokens_of(text, ranks)] if text else []
 
@@ -287,21 +283,19 @@ decode_ids = Exercise(
 
 
 @decode_ids.mistake(
-    N_(
-        "Each token is decoded alone, but a token can hold just a part of a character. "
-        "Join all the bytes first, and decode once."
-    )
+    "Each token is decoded alone, but a token can hold just a part of a character. "
+    "Join all the bytes first, and decode once."
 )
 def decoded_alone(ids: list[int], vocab: Ids) -> str:
     return "".join(token.decode(errors="replace") for token in bytes_of(ids, vocab))
 
 
-@decode_ids.mistake(N_('These IDs end inside a character. Decode with `errors="replace"`.'))
+@decode_ids.mistake('These IDs end inside a character. Decode with `errors="replace"`.')
 def decoded_strictly(ids: list[int], vocab: Ids) -> str:
     return b"".join(bytes_of(ids, vocab)).decode()
 
 
-@decode_ids.mistake(N_("These are the right bytes. Now decode them, to get a str."))
+@decode_ids.mistake("These are the right bytes. Now decode them, to get a str.")
 def left_as_bytes(ids: list[int], vocab: Ids) -> bytes:
     return b"".join(bytes_of(ids, vocab))
 
@@ -328,14 +322,14 @@ encode_special = Exercise(
 
 
 @encode_special.mistake(
-    N_("An allowed special token is spelled out as ordinary text. It must become its one ID.")
+    "An allowed special token is spelled out as ordinary text. It must become its one ID."
 )
 def never_special(text: str, vocab: Ids, ranks: Ranks, allowed: list[str]) -> list[int]:
     return ids_of(text, vocab, ranks)
 
 
 @encode_special.mistake(
-    N_("The special tokens are cut out, and their IDs are missing. Put each ID in its place.")
+    "The special tokens are cut out, and their IDs are missing. Put each ID in its place."
 )
 def specials_dropped(text: str, vocab: Ids, ranks: Ranks, allowed: list[str]) -> list[int]:
     dropped = [vocab[special.encode()] for special in allowed]
@@ -343,10 +337,8 @@ def specials_dropped(text: str, vocab: Ids, ranks: Ranks, allowed: list[str]) ->
 
 
 @encode_special.mistake(
-    N_(
-        "With nothing allowed, the pattern is empty, and cuts between all the characters. "
-        "Treat an empty `allowed` as a case of its own."
-    )
+    "With nothing allowed, the pattern is empty, and cuts between all the characters. "
+    "Treat an empty `allowed` as a case of its own."
 )
 def empty_pattern(text: str, vocab: Ids, ranks: Ranks, allowed: list[str]) -> list[int]:
     parts = [text] if allowed else list(text)
@@ -354,7 +346,7 @@ def empty_pattern(text: str, vocab: Ids, ranks: Ranks, allowed: list[str]) -> li
 
 
 @encode_special.mistake(
-    N_("In a pattern, `|` and `[` have a meaning. Put each special token through `regex.escape`.")
+    "In a pattern, `|` and `[` have a meaning. Put each special token through `regex.escape`."
 )
 def not_escaped(text: str, vocab: Ids, ranks: Ranks, allowed: list[str]) -> list[int]:
     parts = regex.split(f"({'|'.join(allowed)})", text) if allowed else [text]
@@ -386,26 +378,22 @@ read_gpt2 = Exercise("read_gpt2", tables_in, some_files, forbidden=READY_MADE)
 
 
 @read_gpt2.mistake(
-    N_(
-        "Every line that starts with `#` is skipped, but `#` is a token too. "
-        "Skip the first line, and no other."
-    )
+    "Every line that starts with `#` is skipped, but `#` is a token too. "
+    "Skip the first line, and no other."
 )
 def hashes_skipped(vocab_text: str, merges_text: str) -> tuple[Ids, Ranks]:
     return tables_in(vocab_text, regex.sub(r"\n#.*", "", merges_text))
 
 
-@read_gpt2.mistake(N_("The ranks start at 1. The line after the header has rank 0."))
+@read_gpt2.mistake("The ranks start at 1. The line after the header has rank 0.")
 def header_counted(vocab_text: str, merges_text: str) -> tuple[Ids, Ranks]:
     vocab, ranks = tables_in(vocab_text, merges_text)
     return vocab, {pair: rank + 1 for pair, rank in ranks.items()}
 
 
 @read_gpt2.mistake(
-    N_(
-        "`encode` gives the bytes of the spelling, and not the bytes that it stands for. "
-        "Look each character up in your table: `Ġ` is byte 32."
-    )
+    "`encode` gives the bytes of the spelling, and not the bytes that it stands for. "
+    "Look each character up in your table: `Ġ` is byte 32."
 )
 def spelling_encoded(vocab_text: str, merges_text: str) -> tuple[Ids, Ranks]:
     vocab = {token.encode(): token_id for token, token_id in json.loads(vocab_text).items()}
@@ -435,10 +423,8 @@ encode_like_gpt2 = OnWholeStories("encode_like_gpt2", gpt2_ids, forbidden=READY_
 
 
 @encode_like_gpt2.mistake(
-    N_(
-        "The single bytes have the IDs that `make_vocab` gives them. GPT-2 lists them in another "
-        "order: use the vocab from its file."
-    )
+    "The single bytes have the IDs that `make_vocab` gives them. "
+    "GPT-2 lists them in another order: use the vocab from its file."
 )
 def bytes_in_order(text: str, vocab_file: Path, merges_file: Path) -> list[int]:
     gpt2 = load("gpt2")

@@ -14,7 +14,7 @@ from minibpe.course.exercises import Arguments, Exercise, Function
 from minibpe.course.exercises.capstone import READY_MADE, some_corpus, spelled_words, words_of
 from minibpe.steps import Pair, Word
 from minibpe.support.guard import line_limit
-from minibpe.support.language import N_, _
+from minibpe.support.language import _
 
 Counts = dict[Pair, int]
 Where = dict[Pair, set[int]]
@@ -39,12 +39,12 @@ def index_of(words: list[Word], counts: list[int]) -> tuple[Counts, Where]:
 index_pairs = Exercise("index_pairs", index_of, some_words, forbidden=READY_MADE)
 
 
-@index_pairs.mistake(N_("Each word counts once. Add `counts[position]` to its pairs, not 1."))
+@index_pairs.mistake("Each word counts once. Add `counts[position]` to its pairs, not 1.")
 def frequencies_ignored(words: list[Word], counts: list[int]) -> tuple[Counts, Where]:
     return index_of(words, [1] * len(words))
 
 
-@index_pairs.mistake(N_("`where` keeps only the last word of each pair. Add to the pair's set."))
+@index_pairs.mistake("`where` keeps only the last word of each pair. Add to the pair's set.")
 def sets_overwritten(words: list[Word], counts: list[int]) -> tuple[Counts, Where]:
     pair_counts, where = index_of(words, counts)
     return pair_counts, {pair: {max(positions)} for pair, positions in where.items()}
@@ -155,10 +155,8 @@ merge_fast = InPlaceAndFast("merge_fast", recount, some_tables, forbidden=READY_
 
 
 @merge_fast.mistake(
-    N_(
-        "Nothing has changed. `words = ...` only gives a new list the old name. "
-        "Change the list itself, with `words[position] = ...`, and the dicts likewise."
-    )
+    "Nothing has changed. `words = ...` only gives a new list the old name. "
+    "Change the list itself, with `words[position] = ...`, and the dicts likewise."
 )
 def nothing_changed(
     words: list[Word], counts: list[int], pair_counts: Counts, where: Where, pair: Pair
@@ -167,7 +165,7 @@ def nothing_changed(
 
 
 @merge_fast.mistake(
-    N_("`where` is not kept up to date. Take each word out of its old sets, and add it to the new.")
+    "`where` is not kept up to date. Take each word out of its old sets, and add it to the new."
 )
 def where_forgotten(
     words: list[Word], counts: list[int], pair_counts: Counts, where: Where, pair: Pair
@@ -176,7 +174,7 @@ def where_forgotten(
 
 
 @merge_fast.mistake(
-    N_("`where` still lists words under pairs that they no longer hold. `discard` them.")
+    "`where` still lists words under pairs that they no longer hold. `discard` them."
 )
 def where_only_grows(
     words: list[Word], counts: list[int], pair_counts: Counts, where: Where, pair: Pair
@@ -188,10 +186,8 @@ def where_only_grows(
 
 
 @merge_fast.mistake(
-    N_(
-        "A set changes while your loop is going through it. "
-        "Loop over a copy: `for position in list(where[pair])`."
-    )
+    "A set changes while your loop is going through it. "
+    "Loop over a copy: `for position in list(where[pair])`."
 )
 def set_changed_in_loop(*arguments: Any) -> None:
     raise RuntimeError("Set changed size during iteration")

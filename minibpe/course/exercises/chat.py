@@ -3,7 +3,6 @@
 from random import Random
 
 from minibpe.course.exercises import Arguments, Exercise
-from minibpe.support.language import N_
 
 Messages = list[dict[str, str]]
 Rows = list[list[int]]
@@ -26,26 +25,26 @@ chat_text = Exercise("chat_text", written_out, some_messages)
 
 
 @chat_text.mistake(
-    N_("The assistant's turn is never opened. Look at `add_generation_prompt` after the loop.")
+    "The assistant's turn is never opened. Look at `add_generation_prompt` after the loop."
 )
 def never_opened(messages: Messages, add_generation_prompt: bool) -> str:
     return written_out(messages, False)
 
 
 @chat_text.mistake(
-    N_("The assistant's turn is always opened. Open it only if `add_generation_prompt` is true.")
+    "The assistant's turn is always opened. Open it only if `add_generation_prompt` is true."
 )
 def always_opened(messages: Messages, add_generation_prompt: bool) -> str:
     return written_out(messages, True)
 
 
-@chat_text.mistake(N_("A newline is missing. One follows every `<|im_end|>`, even the last."))
+@chat_text.mistake("A newline is missing. One follows every `<|im_end|>`, even the last.")
 def newline_forgotten(messages: Messages, add_generation_prompt: bool) -> str:
     return written_out(messages, add_generation_prompt).replace("<|im_end|>\n", "<|im_end|>")
 
 
 @chat_text.mistake(
-    N_("The assistant's turn is closed before it has spoken. The model writes that `<|im_end|>`.")
+    "The assistant's turn is closed before it has spoken. The model writes that `<|im_end|>`."
 )
 def closed_at_once(messages: Messages, add_generation_prompt: bool) -> str:
     reply = [{"role": "assistant", "content": ""}] if add_generation_prompt else []
@@ -67,29 +66,27 @@ def some_prompts(random: Random, size: int) -> Arguments:
 pad_left = Exercise("pad_left", padded_on_the_left, some_prompts)
 
 
-@pad_left.mistake(N_("The padding is on the right. Every row must end with its own last token."))
+@pad_left.mistake("The padding is on the right. Every row must end with its own last token.")
 def on_the_right(rows: Rows, pad_id: int) -> tuple[Rows, Rows]:
     padded, mask = padded_on_the_left([row[::-1] for row in rows], pad_id)
     return [row[::-1] for row in padded], [row[::-1] for row in mask]
 
 
-@pad_left.mistake(N_("The padding is on the left, but the mask's zeros are still on the right."))
+@pad_left.mistake("The padding is on the left, but the mask's zeros are still on the right.")
 def mask_on_the_right(rows: Rows, pad_id: int) -> tuple[Rows, Rows]:
     return padded_on_the_left(rows, pad_id)[0], on_the_right(rows, pad_id)[1]
 
 
 @pad_left.mistake(
-    N_(
-        "The mask hides every `pad_id`. But a real `<|im_end|>` has that ID too, and the model "
-        "must see it. Make the mask from each row's length."
-    )
+    "The mask hides every `pad_id`. But a real `<|im_end|>` has that ID too, and the model must "
+    "see it. Make the mask from each row's length."
 )
 def real_ends_hidden(rows: Rows, pad_id: int) -> tuple[Rows, Rows]:
     padded, _ = padded_on_the_left(rows, pad_id)
     return padded, [[int(token != pad_id) for token in row] for row in padded]
 
 
-@pad_left.mistake(N_("The mask is missing. Return two things: `return padded, mask`."))
+@pad_left.mistake("The mask is missing. Return two things: `return padded, mask`.")
 def no_mask(rows: Rows, pad_id: int) -> Rows:
     return padded_on_the_left(rows, pad_id)[0]
 
@@ -106,25 +103,25 @@ def some_prompt(random: Random, size: int) -> Arguments:
 heal = Exercise("heal", healed, some_prompt)
 
 
-@heal.mistake(N_("The last token is still in the prompt, so its text would be written twice."))
+@heal.mistake("The last token is still in the prompt, so its text would be written twice.")
 def last_kept(prompt: list[str], vocabulary: list[str]) -> tuple[list[str], list[str]]:
     return prompt, healed(prompt, vocabulary)[1]
 
 
 @heal.mistake(
-    N_("The token that you took off must be allowed too. Perhaps it was the right one after all.")
+    "The token that you took off must be allowed too. Perhaps it was the right one after all."
 )
 def only_longer(prompt: list[str], vocabulary: list[str]) -> tuple[list[str], list[str]]:
     return prompt[:-1], [token for token in healed(prompt, vocabulary)[1] if token != prompt[-1]]
 
 
-@heal.mistake(N_("An allowed token must start with the text that you took off, not just hold it."))
+@heal.mistake("An allowed token must start with the text that you took off, not just hold it.")
 def anywhere_inside(prompt: list[str], vocabulary: list[str]) -> tuple[list[str], list[str]]:
     return prompt[:-1], [token for token in vocabulary if prompt[-1] in token]
 
 
 @heal.mistake(
-    N_("`startswith` is the wrong way round. The allowed token starts with the one taken off.")
+    "`startswith` is the wrong way round. The allowed token starts with the one taken off."
 )
 def wrong_way_round(prompt: list[str], vocabulary: list[str]) -> tuple[list[str], list[str]]:
     return prompt[:-1], [token for token in vocabulary if prompt[-1].startswith(token)]

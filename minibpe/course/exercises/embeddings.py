@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from minibpe.course.exercises import Arguments, Exercise
-from minibpe.support.language import N_
 
 Array = NDArray[Any]
 
@@ -36,22 +35,22 @@ embed = Exercise(
 )
 
 
-@embed.mistake(N_("The positions are forgotten. Add a row of `wpe` to each row of `wte`."))
+@embed.mistake("The positions are forgotten. Add a row of `wpe` to each row of `wte`.")
 def positions_forgotten(ids: list[int], wte: Array, wpe: Array) -> Any:
     return wte[ids]
 
 
-@embed.mistake(N_("`wpe` is looked up by ID. Look it up by position: row 0, row 1, and so on."))
+@embed.mistake("`wpe` is looked up by ID. Look it up by position: row 0, row 1, and so on.")
 def positions_by_id(ids: list[int], wte: Array, wpe: Array) -> Any:
     return wte[ids] + wpe[ids]
 
 
-@embed.mistake(N_("Positions are counted from 1. The first token takes row 0 of `wpe`."))
+@embed.mistake("Positions are counted from 1. The first token takes row 0 of `wpe`.")
 def positions_from_one(ids: list[int], wte: Array, wpe: Array) -> Any:
     return wte[ids] + wpe[1 : len(ids) + 1]
 
 
-@embed.mistake(N_("The two rows are set side by side. Add them, so that the width stays the same."))
+@embed.mistake("The two rows are set side by side. Add them, so that the width stays the same.")
 def rows_joined(ids: list[int], wte: Array, wpe: Array) -> Any:
     return np.hstack([wte[ids], wpe[: len(ids)]])
 
@@ -68,21 +67,17 @@ cosine = Exercise(
 )
 
 
-@cosine.mistake(N_("This is the dot product, which favours long vectors. Divide by both lengths."))
+@cosine.mistake("This is the dot product, which favours long vectors. Divide by both lengths.")
 def lengths_forgotten(a: Array, b: Array) -> float:
     return float(a @ b)
 
 
-@cosine.mistake(
-    N_("The square roots are missing. The length of `a` is the square root of `a @ a`.")
-)
+@cosine.mistake("The square roots are missing. The length of `a` is the square root of `a @ a`.")
 def lengths_squared(a: Array, b: Array) -> float:
     return float(a @ b / ((a @ a) * (b @ b)))
 
 
-@cosine.mistake(
-    N_("It is multiplied by the second length. Mind the brackets: `dot / (one * other)`.")
-)
+@cosine.mistake("It is multiplied by the second length. Mind the brackets: `dot / (one * other)`.")
 def brackets_missing(a: Array, b: Array) -> float:
     return float(a @ b / np.linalg.norm(a) * np.linalg.norm(b))
 
@@ -99,16 +94,16 @@ def some_draws(random: Random, size: int) -> Arguments:
 drop = Exercise("drop", dropped, some_draws)
 
 
-@drop.mistake(N_("What is kept is not scaled, so the average shrinks. Divide it by `1 - p`."))
+@drop.mistake("What is kept is not scaled, so the average shrinks. Divide it by `1 - p`.")
 def not_scaled(x: Array, keep: Array, p: float) -> Any:
     return x * keep
 
 
-@drop.mistake(N_("`p` is the share that is dropped. Divide by the share that is kept, `1 - p`."))
+@drop.mistake("`p` is the share that is dropped. Divide by the share that is kept, `1 - p`.")
 def divided_by_p(x: Array, keep: Array, p: float) -> Any:
     return x * keep / p
 
 
-@drop.mistake(N_("What is kept is made smaller, and it should grow. Divide by `1 - p`."))
+@drop.mistake("What is kept is made smaller, and it should grow. Divide by `1 - p`.")
 def scaled_down(x: Array, keep: Array, p: float) -> Any:
     return x * keep * (1 - p)

@@ -3,7 +3,6 @@
 from random import Random
 
 from minibpe.course.exercises import Arguments, Exercise
-from minibpe.support.language import N_
 from minibpe.text.unicode import BYTE_SPELLING, spell_bytes
 
 Merges = list[tuple[str, str]]
@@ -23,25 +22,21 @@ gpt2_spelling = Exercise(
 
 
 @gpt2_spelling.mistake(
-    N_("Only whitespace is respelled. Go through the text's UTF-8 bytes, all of them.")
+    "Only whitespace is respelled. Go through the text's UTF-8 bytes, all of them."
 )
 def only_whitespace(text: str) -> str:
     return text.replace(" ", "Ġ").replace("\n", "Ċ")
 
 
 @gpt2_spelling.mistake(
-    N_(
-        "A hidden byte b becomes chr(256 + b), which is right only up to the space. "
-        "Add the byte's place in the list of hidden bytes, not its value."
-    )
+    "A hidden byte b becomes chr(256 + b), which is right only up to the space. "
+    "Add the byte's place in the list of hidden bytes, not its value."
 )
 def value_added(text: str) -> str:
     return "".join(chr(b if BYTE_SPELLING[b] == chr(b) else 256 + b) for b in text.encode())
 
 
-@gpt2_spelling.mistake(
-    N_("Every byte keeps its own character. The hidden ones need their stand-ins.")
-)
+@gpt2_spelling.mistake("Every byte keeps its own character. The hidden ones need their stand-ins.")
 def no_stand_ins(text: str) -> str:
     return text.encode().decode("latin-1")
 
@@ -68,23 +63,17 @@ def some_merges(random: Random, size: int) -> Arguments:
 build_encoder = Exercise("build_encoder", encoder_of, some_merges)
 
 
-@build_encoder.mistake(
-    N_("`<|endoftext|>` is missing. No merge makes it: it is added last, by hand.")
-)
+@build_encoder.mistake("`<|endoftext|>` is missing. No merge makes it: it is added last, by hand.")
 def special_forgotten(alphabet: list[str], merges: Merges) -> dict[str, int]:
     return numbered([*alphabet, *map("".join, merges)])
 
 
-@build_encoder.mistake(
-    N_("The IDs start at 1. They start at 0, so the largest is the size minus 1.")
-)
+@build_encoder.mistake("The IDs start at 1. They start at 0, so the largest is the size minus 1.")
 def counted_from_one(alphabet: list[str], merges: Merges) -> dict[str, int]:
     return numbered(list(encoder_of(alphabet, merges)), 1)
 
 
-@build_encoder.mistake(
-    N_("The merges' IDs start at 256. This alphabet is shorter: use its length.")
-)
+@build_encoder.mistake("The merges' IDs start at 256. This alphabet is shorter: use its length.")
 def always_256(alphabet: list[str], merges: Merges) -> dict[str, int]:
     return numbered(alphabet) | numbered(list(encoder_of([], merges)), 256)
 
@@ -103,22 +92,16 @@ join_documents = Exercise(
 )
 
 
-@join_documents.mistake(
-    N_("The last document has no end token. It goes after each, not only between.")
-)
+@join_documents.mistake("The last document has no end token. It goes after each, not only between.")
 def only_between(documents: list[list[int]], end: int) -> list[int]:
     return documents_joined(documents, end)[:-1]
 
 
-@join_documents.mistake(
-    N_("There is one end token for the whole list. Each document needs its own.")
-)
+@join_documents.mistake("There is one end token for the whole list. Each document needs its own.")
 def only_at_the_end(documents: list[list[int]], end: int) -> list[int]:
     return [*(token_id for document in documents for token_id in document), end]
 
 
-@join_documents.mistake(
-    N_("The result is a list of lists. Use `extend` or `+=`, for one flat list.")
-)
+@join_documents.mistake("The result is a list of lists. Use `extend` or `+=`, for one flat list.")
 def not_flat(documents: list[list[int]], end: int) -> list[list[int]]:
     return [[*document, end] for document in documents]

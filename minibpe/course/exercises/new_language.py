@@ -5,7 +5,6 @@ from random import Random
 from minibpe import steps
 from minibpe.course.exercises import Arguments, Exercise
 from minibpe.steps import Pair
-from minibpe.support.language import N_
 
 Made = dict[int, tuple[int, int]]  # each new ID, and the two IDs that its merge joined
 
@@ -29,18 +28,18 @@ def some_merges(random: Random, size: int) -> Arguments:
 unreachable = Exercise("unreachable", never_made, some_merges)
 
 
-@unreachable.mistake(N_("These are the tokens that can be reached. Return the others."))
+@unreachable.mistake("These are the tokens that can be reached. Return the others.")
 def the_others(merges: list[Pair]) -> list[str]:
     return [left + right for left, right in merges if left + right not in never_made(merges)]
 
 
-@unreachable.mistake(N_("These are the pairs. Return the tokens that they would make."))
+@unreachable.mistake("These are the pairs. Return the tokens that they would make.")
 def pairs_returned(merges: list[Pair]) -> list[Pair]:
     return [(left, right) for left, right in merges if left + right in never_made(merges)]
 
 
 @unreachable.mistake(
-    N_("Every token is reported. Tokenizing gives a list, so compare it with `[token]`.")
+    "Every token is reported. Tokenizing gives a list, so compare it with `[token]`."
 )
 def list_against_string(merges: list[Pair]) -> list[str]:
     return [left + right for left, right in merges]
@@ -62,16 +61,16 @@ def some_new_tokens(random: Random, size: int) -> Arguments:
 old_parts = Exercise("old_parts", parts_of, some_new_tokens)
 
 
-@old_parts.mistake(N_("A half may be a new token too. Go on until only old IDs are left."))
+@old_parts.mistake("A half may be a new token too. Go on until only old IDs are left.")
 def one_level(token_id: int, made_of: Made) -> list[int]:
     return list(made_of.get(token_id, [token_id]))
 
 
-@old_parts.mistake(N_("Repeats or order are lost. A part that occurs twice counts twice."))
+@old_parts.mistake("Repeats or order are lost. A part that occurs twice counts twice.")
 def as_a_set(token_id: int, made_of: Made) -> list[int]:
     return sorted(set(parts_of(token_id, made_of)))
 
 
-@old_parts.mistake(N_("An old ID is not in `made_of`. Its only part is itself."))
+@old_parts.mistake("An old ID is not in `made_of`. Its only part is itself.")
 def old_ids_forgotten(token_id: int, made_of: Made) -> list[int]:
     return [part for half in made_of[token_id] for part in parts_of(half, made_of)]

@@ -4,7 +4,6 @@ import unicodedata
 from random import Random
 
 from minibpe.course.exercises import Arguments, Exercise
-from minibpe.support.language import N_
 
 
 def changed_by_nfkc(text: str) -> dict[str, str]:
@@ -20,26 +19,21 @@ nfkc_changes = Exercise(
 )
 
 
-@nfkc_changes.mistake(N_("Every character is listed. Keep only those that NFKC changes."))
+@nfkc_changes.mistake("Every character is listed. Keep only those that NFKC changes.")
 def unchanged_listed(text: str) -> dict[str, str]:
     return {character: unicodedata.normalize("NFKC", character) for character in text}
 
 
 @nfkc_changes.mistake(
-    N_(
-        "Nothing is found. NFC leaves these characters alone: it is the K of "
-        "NFKC that changes them."
-    )
+    "Nothing is found. NFC leaves these characters alone: it is the K of NFKC that changes them."
 )
 def nfc_used(text: str) -> dict[str, str]:
     return {c: form for c in text if (form := unicodedata.normalize("NFC", c)) != c}
 
 
 @nfkc_changes.mistake(
-    N_(
-        "The two texts are compared place by place. But … becomes three full stops, which shifts "
-        "the rest. Normalise one character at a time."
-    )
+    "The two texts are compared place by place. "
+    "But … becomes three full stops, which shifts the rest. Normalise one character at a time."
 )
 def zipped(text: str) -> dict[str, str]:
     pairs = zip(text, unicodedata.normalize("NFKC", text), strict=False)
@@ -62,26 +56,24 @@ fall_back = Exercise("fall_back", with_byte_fallback, some_text_and_alphabet)
 
 
 @fall_back.mistake(
-    N_(
-        "This is the code point. Only 256 byte tokens exist: `encode` the character, and give one "
-        "token for each of its bytes."
-    )
+    "This is the code point. Only 256 byte tokens exist: "
+    "`encode` the character, and give one token for each of its bytes."
 )
 def code_point_used(text: str, known: list[str]) -> list[str]:
     return [c if c in known else f"<0x{ord(c):02X}>" for c in text]
 
 
-@fall_back.mistake(N_("Known characters become bytes too. Fall back only for the unknown ones."))
+@fall_back.mistake("Known characters become bytes too. Fall back only for the unknown ones.")
 def always_bytes(text: str, known: list[str]) -> list[str]:
     return with_byte_fallback(text, [])
 
 
-@fall_back.mistake(N_("The hex digits must be capitals, as in <0xE6>: format with `02X`."))
+@fall_back.mistake("The hex digits must be capitals, as in <0xE6>: format with `02X`.")
 def small_letters(text: str, known: list[str]) -> list[str]:
     return [token.lower() for token in with_byte_fallback(text, known)]
 
 
-@fall_back.mistake(N_("A byte always has two hex digits, as in <0x0A>: format with `02X`."))
+@fall_back.mistake("A byte always has two hex digits, as in <0x0A>: format with `02X`.")
 def one_digit(text: str, known: list[str]) -> list[str]:
     return [token.replace("0x0", "0x") for token in with_byte_fallback(text, known)]
 
@@ -101,28 +93,21 @@ join_pieces = Exercise(
 
 
 @join_pieces.mistake(
-    N_(
-        "Spaces are put between the tokens, as tokenizers does with no decoder. "
-        "The ▁ marks already "
-        "say where the spaces are: join with the empty string."
-    )
+    "Spaces are put between the tokens, as tokenizers does with no decoder. "
+    "The ▁ marks already say where the spaces are: join with the empty string."
 )
 def joined_by_spaces(tokens: list[str]) -> str:
     return " ".join(tokens).replace("▁", " ").removeprefix(" ")
 
 
-@join_pieces.mistake(
-    N_("The ▁ that encoding put before the text is still there. Remove that space.")
-)
+@join_pieces.mistake("The ▁ that encoding put before the text is still there. Remove that space.")
 def prefix_kept(tokens: list[str]) -> str:
     return "".join(tokens).replace("▁", " ")
 
 
 @join_pieces.mistake(
-    N_(
-        "`strip` also removes spaces that were really in the text. Remove only the first one: "
-        "`removeprefix`."
-    )
+    "`strip` also removes spaces that were really in the text. "
+    "Remove only the first one: `removeprefix`."
 )
 def stripped(tokens: list[str]) -> str:
     return "".join(tokens).replace("▁", " ").strip()

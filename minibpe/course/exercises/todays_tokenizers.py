@@ -5,7 +5,6 @@ from itertools import pairwise
 from random import Random
 
 from minibpe.course.exercises import Arguments, Exercise
-from minibpe.support.language import N_
 
 Ranks = dict[str, int]
 
@@ -22,23 +21,23 @@ def some_digits(random: Random, size: int) -> str:
 group_digits = Exercise("group_digits", threes_from_the_right, some_digits)
 
 
-@group_digits.mistake(N_("These groups count from the left, as GPT-4's do. Start at the right."))
+@group_digits.mistake("These groups count from the left, as GPT-4's do. Start at the right.")
 def threes_from_the_left(digits: str) -> list[str]:
     return [digits[start : start + 3] for start in range(0, len(digits), 3)]
 
 
-@group_digits.mistake(N_("The groups are right, but the last comes first. Turn the list round."))
+@group_digits.mistake("The groups are right, but the last comes first. Turn the list round.")
 def last_group_first(digits: str) -> list[str]:
     return threes_from_the_right(digits)[::-1]
 
 
-@group_digits.mistake(N_("When the length divides by three, there is no short group in front."))
+@group_digits.mistake("When the length divides by three, there is no short group in front.")
 def empty_first_group(digits: str) -> list[str]:
     short = len(digits) % 3
     return [digits[:short], *threes_from_the_left(digits[short:])]
 
 
-@group_digits.mistake(N_("The one or two digits at the front are lost. They are a group too."))
+@group_digits.mistake("The one or two digits at the front are lost. They are a group too.")
 def short_group_lost(digits: str) -> list[str]:
     return [group for group in threes_from_the_right(digits) if len(group) == 3]
 
@@ -74,17 +73,17 @@ def some_ranks(random: Random, size: int) -> Arguments:
 join_by_rank = Exercise("join_by_rank", lowest_rank_first, some_ranks)
 
 
-@join_by_rank.mistake(N_("The leftmost pair that fits is joined. Take the one of lowest rank."))
+@join_by_rank.mistake("The leftmost pair that fits is joined. Take the one of lowest rank.")
 def leftmost_first(word: str, ranks: Ranks) -> list[str]:
     return joined(word, ranks, lambda rank: 0, len(word))
 
 
-@join_by_rank.mistake(N_("The highest rank goes first here. The lowest was learned first."))
+@join_by_rank.mistake("The highest rank goes first here. The lowest was learned first.")
 def highest_rank_first(word: str, ranks: Ranks) -> list[str]:
     return joined(word, ranks, lambda rank: -rank, len(word))
 
 
-@join_by_rank.mistake(N_("Only one pair is joined. Go on until no two neighbours make a token."))
+@join_by_rank.mistake("Only one pair is joined. Go on until no two neighbours make a token.")
 def joined_once(word: str, ranks: Ranks) -> list[str]:
     return joined(word, ranks, lambda rank: rank, 1)
 
@@ -107,18 +106,18 @@ first_difference = Exercise("first_difference", where_they_part, two_lists)
 
 
 @first_difference.mistake(
-    N_("One list goes on after the other has ended. That is a difference too, and `zip` hides it.")
+    "One list goes on after the other has ended. That is a difference too, and `zip` hides it."
 )
 def lengths_ignored(ours: list[int], theirs: list[int]) -> int | None:
     return where_they_part(ours[: len(theirs)], theirs[: len(ours)])
 
 
-@first_difference.mistake(N_("Positions are counted from 1 here. Count from 0, as Python does."))
+@first_difference.mistake("Positions are counted from 1 here. Count from 0, as Python does.")
 def counted_from_one(ours: list[int], theirs: list[int]) -> int | None:
     position = where_they_part(ours, theirs)
     return None if position is None else position + 1
 
 
-@first_difference.mistake(N_("Two equal lists have no difference. Return `None` for them."))
+@first_difference.mistake("Two equal lists have no difference. Return `None` for them.")
 def equal_lists_differ(ours: list[int], theirs: list[int]) -> int | None:
     return len(ours) if ours == theirs else where_they_part(ours, theirs)

@@ -3,7 +3,6 @@
 from random import Random
 
 from minibpe.course.exercises import Arguments, Exercise
-from minibpe.support.language import N_
 
 # An encoding's name is enough to have Python do the work, as in str(data, "utf-8").
 CODECS = ["codecs", "_codecs", "utf-8", "utf8", "utf_8", "UTF-8", "UTF8"]
@@ -22,29 +21,26 @@ count_characters = Exercise(
 )
 
 
-@count_characters.mistake(N_("Every byte is counted. Skip those that start with the bits 10."))
+@count_characters.mistake("Every byte is counted. Skip those that start with the bits 10.")
 def bytes_counted(data: bytes) -> int:
     return len(data)
 
 
 @count_characters.mistake(
-    N_("Only one-byte characters are counted. A byte that starts with 11 opens a character too.")
+    "Only one-byte characters are counted. A byte that starts with 11 opens a character too."
 )
 def ascii_counted(data: bytes) -> int:
     return sum(byte < 0x80 for byte in data)
 
 
 @count_characters.mistake(
-    N_(
-        "Only characters of several bytes are counted. A byte that starts with "
-        "0 is a character too."
-    )
+    "Only characters of several bytes are counted. A byte that starts with 0 is a character too."
 )
 def leads_counted(data: bytes) -> int:
     return sum(byte >= 0xC0 for byte in data)
 
 
-@count_characters.mistake(N_("These are the bytes that continue a character. Count the others."))
+@count_characters.mistake("These are the bytes that continue a character. Count the others.")
 def continuations_counted(data: bytes) -> int:
     return sum(byte >> 6 == 0b10 for byte in data)
 
@@ -76,31 +72,27 @@ def dealt(code_point: int, length: int) -> bytes:
 
 
 @utf8_encode.mistake(
-    N_("One byte is used up to 255. The marker 0 leaves it only 7 bits, so two bytes start at 128.")
+    "One byte is used up to 255. The marker 0 leaves it only 7 bits, so two bytes start at 128."
 )
 def one_byte_to_255(code_point: int) -> bytes:
     return bytes([code_point]) if code_point < 0x100 else in_utf8(code_point)
 
 
 @utf8_encode.mistake(
-    N_(
-        "A limit is off by one. 0x80, 0x800 and 0x10000 are the first that need another byte: "
-        "`<`, not `<=`."
-    )
+    "A limit is off by one. "
+    "0x80, 0x800 and 0x10000 are the first that need another byte: `<`, not `<=`."
 )
 def limits_included(code_point: int) -> bytes:
     return dealt(code_point, 1 + sum(code_point > limit for limit in (0x80, 0x800, 0x10000)))
 
 
-@utf8_encode.mistake(N_("The later bytes lack their marker. Each of them starts with the bits 10."))
+@utf8_encode.mistake("The later bytes lack their marker. Each of them starts with the bits 10.")
 def no_continuation_marker(code_point: int) -> bytes:
     first, *rest = in_utf8(code_point)
     return bytes([first, *(byte & 0x3F for byte in rest)])
 
 
-@utf8_encode.mistake(
-    N_("Three bytes hold only 16 bits. From 0x10000 on, as for 𠮷, it takes four.")
-)
+@utf8_encode.mistake("Three bytes hold only 16 bits. From 0x10000 on, as for 𠮷, it takes four.")
 def three_bytes_at_most(code_point: int) -> bytes:
     return dealt(code_point, min(len(in_utf8(code_point)), 3))
 
@@ -122,19 +114,19 @@ def some_readable_text(random: Random, size: int) -> str:
 
 
 @mend_mojibake.mistake(
-    N_("This makes the same mistake once more. Undo it: encode as cp1252, then decode as UTF-8.")
+    "This makes the same mistake once more. Undo it: encode as cp1252, then decode as UTF-8."
 )
 def garbled_again(garbled: str) -> str:
     return garbled.encode("utf-8").decode("cp1252", errors="replace")
 
 
-@mend_mojibake.mistake(N_("These are the right bytes. Now decode them as UTF-8."))
+@mend_mojibake.mistake("These are the right bytes. Now decode them as UTF-8.")
 def left_as_bytes(garbled: str) -> bytes:
     return garbled.encode("cp1252")
 
 
 @mend_mojibake.mistake(
-    N_("The text is unchanged. Encoding and decoding with one encoding is a round trip: use two.")
+    "The text is unchanged. Encoding and decoding with one encoding is a round trip: use two."
 )
 def round_trip(garbled: str) -> str:
     return garbled.encode().decode()

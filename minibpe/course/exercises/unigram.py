@@ -25,19 +25,17 @@ def score_of(pieces: list[str], probabilities: dict[str, float]) -> float:
 split_score = Exercise("split_score", score_of, some_split)
 
 
-@split_score.mistake(N_("This is the split's probability. Its score is the log of that."))
+@split_score.mistake("This is the split's probability. Its score is the log of that.")
 def no_log(pieces: list[str], probabilities: dict[str, float]) -> float:
     return math.prod(probabilities[piece] for piece in pieces)
 
 
-@split_score.mistake(N_("The logs are multiplied. Probabilities multiply, so their logs add."))
+@split_score.mistake("The logs are multiplied. Probabilities multiply, so their logs add.")
 def logs_multiplied(pieces: list[str], probabilities: dict[str, float]) -> float:
     return math.prod(math.log(probabilities[piece]) for piece in pieces)
 
 
-@split_score.mistake(
-    N_("The probabilities are added before the log. Take each log first, then add.")
-)
+@split_score.mistake("The probabilities are added before the log. Take each log first, then add.")
 def log_of_sum(pieces: list[str], probabilities: dict[str, float]) -> float:
     return math.log(sum(probabilities[piece] for piece in pieces))
 
@@ -79,32 +77,25 @@ viterbi = Exercise(
 
 
 @viterbi.mistake(
-    N_(
-        "This is longest match, which ignores the scores. Keep the best total "
-        "at each point instead."
-    )
+    "This is longest match, which ignores the scores. Keep the best total at each point instead."
 )
 def longest_first(word: str, scores: Scores) -> list[str]:
     return forward_match(word, Dictionary(list(scores)))
 
 
-@viterbi.mistake(
-    N_("This is the least probable split. Scores are negative: the greatest is the best.")
-)
+@viterbi.mistake("This is the least probable split. Scores are negative: the greatest is the best.")
 def worst_split(word: str, scores: Scores) -> list[str]:
     return best_pieces(word, {piece: -score for piece, score in scores.items()})
 
 
-@viterbi.mistake(N_("The pieces are back to front. Walking back finds the last one first."))
+@viterbi.mistake("The pieces are back to front. Walking back finds the last one first.")
 def not_reversed(word: str, scores: Scores) -> list[str]:
     return best_pieces(word, scores)[::-1]
 
 
 @viterbi.mistake(
-    N_(
-        "Each point keeps the piece with the best score of its own. Compare totals: "
-        "the best score at the piece's start, plus the piece's score."
-    )
+    "Each point keeps the piece with the best score of its own. Compare totals: "
+    "the best score at the piece's start, plus the piece's score."
 )
 def totals_ignored(word: str, scores: Scores) -> list[str]:
     if not word:
@@ -142,13 +133,11 @@ expected_uses.mistake(
 )(counts_unscaled)
 
 
-@expected_uses.mistake(N_("Every split counts as 1. Add the split's share instead."))
+@expected_uses.mistake("Every split counts as 1. Add the split's share instead.")
 def shares_ignored(splits: Splits) -> dict[str, int]:
     return Counter(piece for pieces, _ in splits for piece in pieces)
 
 
-@expected_uses.mistake(
-    N_("A piece that a split uses twice is counted once. Add the share each time.")
-)
+@expected_uses.mistake("A piece that a split uses twice is counted once. Add the share each time.")
 def repeats_ignored(splits: Splits) -> dict[str, float]:
     return counts_by_share([(list(dict.fromkeys(pieces)), p) for pieces, p in splits])

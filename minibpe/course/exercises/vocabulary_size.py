@@ -4,7 +4,6 @@ from itertools import accumulate
 from random import Random
 
 from minibpe.course.exercises import Arguments, Exercise
-from minibpe.support.language import N_
 
 
 def characters_per_token(texts: list[list[str]]) -> float:
@@ -22,24 +21,20 @@ def some_texts(random: Random, size: int) -> Arguments:
 compression = Exercise("compression", characters_per_token, some_texts)
 
 
-@compression.mistake(N_("This is tokens per character. Turn the fraction over."))
+@compression.mistake("This is tokens per character. Turn the fraction over.")
 def upside_down(texts: list[list[str]]) -> float:
     return 1 / characters_per_token(texts)
 
 
 @compression.mistake(
-    N_(
-        "Each text's ratio is averaged, so a short text weighs as much as a long one. "
-        "Add up all the characters and all the tokens, and divide once."
-    )
+    "Each text's ratio is averaged, so a short text weighs as much as a long one. "
+    "Add up all the characters and all the tokens, and divide once."
 )
 def ratios_averaged(texts: list[list[str]]) -> float:
     return sum(characters_per_token([text]) for text in texts) / len(texts)
 
 
-@compression.mistake(
-    N_("Bytes are counted. That is a fine measure too, but this one is characters.")
-)
+@compression.mistake("Bytes are counted. That is a fine measure too, but this one is characters.")
 def bytes_counted(texts: list[list[str]]) -> float:
     return sum(len("".join(text).encode()) for text in texts) / sum(map(len, texts))
 
@@ -61,17 +56,17 @@ def some_counts(random: Random, size: int) -> Arguments:
 words_needed = Exercise("words_needed", fewest_words, some_counts)
 
 
-@words_needed.mistake(N_("The words are taken as they come. Take the commonest first."))
+@words_needed.mistake("The words are taken as they come. Take the commonest first.")
 def not_sorted(word_counts: dict[str, int], percent: int) -> int:
     return first_to_cover(list(word_counts.values()), percent)
 
 
-@words_needed.mistake(N_("The rarest words are taken first. `sorted` needs `reverse=True`."))
+@words_needed.mistake("The rarest words are taken first. `sorted` needs `reverse=True`.")
 def rarest_first(word_counts: dict[str, int], percent: int) -> int:
     return first_to_cover(sorted(word_counts.values()), percent)
 
 
-@words_needed.mistake(N_("This is the last word's index, counted from 0. Return how many words."))
+@words_needed.mistake("This is the last word's index, counted from 0. Return how many words.")
 def index_returned(word_counts: dict[str, int], percent: int) -> int:
     return fewest_words(word_counts, percent) - 1
 
@@ -87,16 +82,16 @@ table_bytes = Exercise(
 )
 
 
-@table_bytes.mistake(N_("The 256 single bytes are tokens too, and each needs a row."))
+@table_bytes.mistake("The 256 single bytes are tokens too, and each needs a row.")
 def alphabet_forgotten(merges: int, specials: int, width: int) -> int:
     return (merges + specials) * width * 4
 
 
-@table_bytes.mistake(N_("The special tokens have IDs, so they need rows as well."))
+@table_bytes.mistake("The special tokens have IDs, so they need rows as well.")
 def specials_forgotten(merges: int, specials: int, width: int) -> int:
     return bytes_in_table(merges, 0, width)
 
 
-@table_bytes.mistake(N_("This is how many numbers the table holds. Each takes 4 bytes."))
+@table_bytes.mistake("This is how many numbers the table holds. Each takes 4 bytes.")
 def numbers_counted(merges: int, specials: int, width: int) -> int:
     return (256 + merges + specials) * width

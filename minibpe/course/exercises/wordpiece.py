@@ -6,7 +6,6 @@ from random import Random
 from minibpe.course.exercises import Arguments, Exercise
 from minibpe.models.wordpiece import longest_match
 from minibpe.steps import Pair, Spellings, count_pairs
-from minibpe.support.language import N_
 
 
 def some_vocab(random: Random, size: int) -> Arguments:
@@ -29,24 +28,20 @@ def scores_of_pairs(vocab: Spellings) -> dict[Pair, float]:
 wordpiece_scores = Exercise("wordpiece_scores", scores_of_pairs, some_vocab)
 
 
-@wordpiece_scores.mistake(
-    N_("These are BPE's counts. Divide each by the counts of its two symbols.")
-)
+@wordpiece_scores.mistake("These are BPE's counts. Divide each by the counts of its two symbols.")
 def counts_alone(vocab: Spellings) -> dict[Pair, int]:
     return count_pairs(vocab)
 
 
 @wordpiece_scores.mistake(
-    N_("Word frequencies are ignored when the symbols are counted. Add the word's count, not 1.")
+    "Word frequencies are ignored when the symbols are counted. Add the word's count, not 1."
 )
 def frequencies_ignored(vocab: Spellings) -> dict[Pair, float]:
     counts = symbol_counts(dict.fromkeys(vocab, 1))
     return {(a, b): n / (counts[a] * counts[b]) for (a, b), n in count_pairs(vocab).items()}
 
 
-@wordpiece_scores.mistake(
-    N_("Brackets are missing: `n / a * b` multiplies by b. Write `n / (a * b)`.")
-)
+@wordpiece_scores.mistake("Brackets are missing: `n / a * b` multiplies by b. Write `n / (a * b)`.")
 def brackets_missing(vocab: Spellings) -> dict[Pair, float]:
     counts = symbol_counts(vocab)
     return {(a, b): n / counts[a] * counts[b] for (a, b), n in count_pairs(vocab).items()}
@@ -75,20 +70,14 @@ wordpiece_encode = Exercise(
 
 
 @wordpiece_encode.mistake(
-    N_(
-        "`##` is forgotten. Every piece but the first is looked up, and "
-        "returned, with `##` before it."
-    )
+    "`##` is forgotten. Every piece but the first is looked up, and returned, with `##` before it."
 )
 def prefix_forgotten(word: str, pieces: list[str]) -> list[str]:
     return longest_match(word, pieces, prefix="") or ["[UNK]"]
 
 
 @wordpiece_encode.mistake(
-    N_(
-        "The pieces found so far are kept. If any part of a word fails, the "
-        "whole word is one `[UNK]`."
-    )
+    "The pieces found so far are kept. If any part of a word fails, the whole word is one `[UNK]`."
 )
 def pieces_kept(word: str, pieces: list[str]) -> list[str]:
     tokens: list[str] = []
@@ -102,9 +91,7 @@ def pieces_kept(word: str, pieces: list[str]) -> list[str]:
     return tokens
 
 
-@wordpiece_encode.mistake(
-    N_("An unknown word gives None. Return a list of one token, `['[UNK]']`.")
-)
+@wordpiece_encode.mistake("An unknown word gives None. Return a list of one token, `['[UNK]']`.")
 def none_returned(word: str, pieces: list[str]) -> list[str] | None:
     return longest_match(word, pieces)
 
@@ -126,18 +113,16 @@ wordpiece_decode = Exercise(
 )
 
 
-@wordpiece_decode.mistake(
-    N_("The words run together. A token without `##` needs a space before it.")
-)
+@wordpiece_decode.mistake("The words run together. A token without `##` needs a space before it.")
 def no_spaces(tokens: list[str]) -> str:
     return "".join(tokens).replace("##", "")
 
 
-@wordpiece_decode.mistake(N_("`##` is gone, but the space before it is left. Remove both."))
+@wordpiece_decode.mistake("`##` is gone, but the space before it is left. Remove both.")
 def spaces_left(tokens: list[str]) -> str:
     return " ".join(tokens).replace("##", "")
 
 
-@wordpiece_decode.mistake(N_("The text starts with a space. The first word needs none."))
+@wordpiece_decode.mistake("The text starts with a space. The first word needs none.")
 def leading_space(tokens: list[str]) -> str:
     return " " + join_tokens(tokens)

@@ -3,7 +3,6 @@
 from random import Random
 
 from minibpe.course.exercises import Arguments, Exercise
-from minibpe.support.language import N_
 from minibpe.text.segment import Dictionary, backward_match, forward_match
 
 EXAMPLES = [("abc", ["a", "abc"]), ("dabcabcabcabcd", ["abc", "abcabcabcabc"]), ("ab", [])]
@@ -38,7 +37,7 @@ longest_match = Exercise(
 
 
 @longest_match.mistake(
-    N_("The first word that fits is taken, which is the shortest. Try the longest stretch first.")
+    "The first word that fits is taken, which is the shortest. Try the longest stretch first."
 )
 def shortest_first(text: str, words: list[str]) -> list[str]:
     if not text:
@@ -48,17 +47,15 @@ def shortest_first(text: str, words: list[str]) -> list[str]:
 
 
 @longest_match.mistake(
-    N_("A character that starts no word is lost. It should become a token by itself.")
+    "A character that starts no word is lost. It should become a token by itself."
 )
 def unknown_characters_lost(text: str, words: list[str]) -> list[str]:
     return [word for word in from_the_left(text, words) if word in words]
 
 
 @longest_match.mistake(
-    N_(
-        "The word grows only while it is still a word. 'abc' can be a word when 'ab' is not: "
-        "start long and shorten."
-    )
+    "The word grows only while it is still a word. "
+    "'abc' can be a word when 'ab' is not: start long and shorten."
 )
 def stops_at_first_miss(text: str, words: list[str]) -> list[str]:
     if not text:
@@ -79,14 +76,14 @@ longest_match_backward = Exercise(
 
 
 @longest_match_backward.mistake(
-    N_("The words are right, but in the order they were found. Return them in reading order.")
+    "The words are right, but in the order they were found. Return them in reading order."
 )
 def left_reversed(text: str, words: list[str]) -> list[str]:
     return from_the_right(text, words)[::-1]
 
 
 @longest_match_backward.mistake(
-    N_("This still reads from the left. Start with the longest word that ends the text.")
+    "This still reads from the left. Start with the longest word that ends the text."
 )
 def still_forward(text: str, words: list[str]) -> list[str]:
     return from_the_left(text, words)
@@ -105,22 +102,18 @@ unseen_share = Exercise("unseen_share", share_not_seen, some_word_lists)
 
 
 @unseen_share.mistake(
-    N_(
-        "Each different word is counted once. A word that occurs three times in the held-out text "
-        "counts three times."
-    )
+    "Each different word is counted once. "
+    "A word that occurs three times in the held-out text counts three times."
 )
 def distinct_words(training: list[str], held_out: list[str]) -> float:
     return len(set(held_out) - set(training)) / len(set(held_out))
 
 
-@unseen_share.mistake(
-    N_("This is the share of known words. Count those that are `not in` training.")
-)
+@unseen_share.mistake("This is the share of known words. Count those that are `not in` training.")
 def known_share(training: list[str], held_out: list[str]) -> float:
     return 1 - share_not_seen(training, held_out)
 
 
-@unseen_share.mistake(N_("This is a count. Divide it by the number of held-out words."))
+@unseen_share.mistake("This is a count. Divide it by the number of held-out words.")
 def not_divided(training: list[str], held_out: list[str]) -> int:
     return sum(word not in training for word in held_out)
