@@ -46,6 +46,7 @@ class Trace:
     rounds: tuple[PruningRound, ...] = field(default=(), repr=False)  # Unigram
     stopped_short: str | None = None  # why vocab_size was not reached
     earlier_merges: int = 0  # how many the tokenizer had already, if this extended it
+    tokens_after_pruning: int = 0  # Unigram: the corpus's length after the last round
 
 
 class Piece(NamedTuple):

@@ -50,12 +50,14 @@ def train_unigram(
     *,
     min_frequency: int = 2,
     allowed: Callable[[str], bool] = lambda piece: True,
-) -> tuple[Scores, list[PruningRound]]:
+) -> tuple[Scores, list[PruningRound], int]:
     """Learn `size` pieces, the alphabet among them, best first. Fewer if too few substrings recur.
 
-    >>> scores, rounds = train_unigram({"hug": 10, "pug": 5, "hugs": 5}, list("ghpsu"), 7)
-    >>> list(scores)[:3]
-    ['hug', 'pug', 's']
+    Also gives a record of each round, and the corpus's length in the pieces that are left.
+
+    >>> scores, rounds, length = train_unigram({"hug": 10, "pug": 5, "hugs": 5}, list("ghpsu"), 7)
+    >>> list(scores)[:3], length
+    (['hug', 'pug', 's'], 25)
     """
     alphabet = list(dict.fromkeys(alphabet))
     if size < len(alphabet):
@@ -93,8 +95,8 @@ def train_unigram(
             prune(corpus, scores)
             prune(spellings, scores)
             bar.update(1)
-    scores, _, _ = estimate(corpus, scores)
-    return best_first(pieces, scores), rounds
+    scores = rounded(estimate(corpus, scores)[0])
+    return best_first(pieces, scores), rounds, corpus_tokens(corpus, scores)
 
 
 def short_words(word_counts: dict[str, int], alphabet: list[str]) -> dict[str, int]:
@@ -236,11 +238,14 @@ def examples(ranked: Ints, pieces: list[str], loss: Floats) -> tuple[tuple[str, 
     return tuple((pieces[index], float(loss[index])) for index in ranked[:EXAMPLES])
 
 
-def best_first(pieces: list[str], scores: Floats) -> Scores:
-    """Scores are rounded to steps that every file holds exactly, and that add up exactly.
+def rounded(scores: Floats) -> Floats:
+    """To steps that every file holds exactly, and that add up exactly.
 
     Otherwise each library's rounding errors would choose between splits that tie.
     """
-    rounded = np.round(scores / SCORE_STEP) * SCORE_STEP
-    kept = compress(zip(pieces, rounded.tolist(), strict=True), np.isfinite(scores))
+    return np.round(scores / SCORE_STEP) * SCORE_STEP
+
+
+def best_first(pieces: list[str], scores: Floats) -> Scores:
+    kept = compress(zip(pieces, scores.tolist(), strict=True), np.isfinite(scores))
     return dict(sorted(kept, key=lambda item: (-item[1], item[0])))

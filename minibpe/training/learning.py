@@ -29,7 +29,7 @@ def learn_words(recipe: Recipe, trace: Trace, base: list[str], room: int) -> Lea
 
 
 def learn_unigram(recipe: Recipe, trace: Trace, base: list[str], room: int) -> Learned:
-    scores, rounds = train_unigram(
+    scores, rounds, length = train_unigram(
         trace.word_counts,
         base,
         len(base) + room,
@@ -40,7 +40,7 @@ def learn_unigram(recipe: Recipe, trace: Trace, base: list[str], room: int) -> L
     scores = dict.fromkeys(vocab, 0.0) | scores
     reserved = frozenset(recipe.specials)
     model = Unigram(vocab, scores, recipe.unk_token, recipe.byte_fallback, reserved)
-    return model, replace(trace, rounds=tuple(rounds))
+    return model, replace(trace, rounds=tuple(rounds), tokens_after_pruning=length)
 
 
 def learn_wordpiece(recipe: Recipe, trace: Trace, base: list[str], room: int) -> Learned:

@@ -11,7 +11,8 @@ from minibpe.errors import MinibpeError
 from minibpe.steps import Pair, Spellings, Word
 from minibpe.support.guard import FAILURES, describe_failure, line_limit
 from minibpe.trace import Merge
-from minibpe.training.replay import RIVALS, History, Moment
+from minibpe.training.history import History, Moment
+from minibpe.training.replay import RIVALS
 
 Functions = Mapping[str, Callable[..., Any]]
 SHAPES = {

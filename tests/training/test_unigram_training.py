@@ -13,6 +13,7 @@ import sentencepiece
 from hypothesis import given
 from hypothesis import strategies as st
 
+import minibpe
 from minibpe.errors import MinibpeError
 from minibpe.fast import lattice_batch
 from minibpe.fast.lattice_batch import LONGEST_WORD, build_batches
@@ -122,7 +123,7 @@ def test_a_loss_worked_by_hand():
 def test_the_size_is_met_unless_candidates_run_out(word_counts, wanted, min_frequency):
     alphabet = [*LETTERS, "z"]
     size = len(alphabet) + wanted
-    scores, rounds = train_unigram(word_counts, alphabet, size, min_frequency=min_frequency)
+    scores, rounds, _ = train_unigram(word_counts, alphabet, size, min_frequency=min_frequency)
     candidates = {piece for piece, n in substrings(word_counts).items() if n >= min_frequency}
     assert set(alphabet) <= set(scores) <= {*alphabet, *candidates}
     assert len(scores) == min(size, len(alphabet) + len(candidates))
@@ -134,7 +135,7 @@ def test_the_size_is_met_unless_candidates_run_out(word_counts, wanted, min_freq
 
 
 def test_a_tiny_corpus_learns_its_words_and_records_how():
-    scores, rounds = train_unigram(HUGS, alphabet_of(HUGS), 12)
+    scores, rounds, _ = train_unigram(HUGS, alphabet_of(HUGS), 12)
     assert set(list(scores)[:5]) == set(HUGS)
     assert rounds[-1].corpus_tokens == sum(HUGS.values())
     for each in rounds:
@@ -142,8 +143,18 @@ def test_a_tiny_corpus_learns_its_words_and_records_how():
         assert not {piece for piece, _ in each.removed} & set(scores)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_the_trace_holds_the_length_that_encoding_the_corpus_gives(seed):
+    generator = random.Random(seed)
+    text = "".join(generator.choices(["a", "ab", "bc", "果", "蘋果", " ", "\n"], k=400))
+    size = 12 + seed + 256 * (seed % 2)
+    tokenizer = minibpe.train(text, size, algorithm="unigram", byte_fallback=bool(seed % 2))
+    assert tokenizer.trace.rounds
+    assert tokenizer.trace.tokens_after_pruning == len(tokenizer.encode(text))
+
+
 def test_pieces_that_are_not_allowed_are_not_learned():
-    scores, _ = train_unigram(HUGS, alphabet_of(HUGS), 12, allowed=lambda piece: piece != "hug")
+    scores, _, _ = train_unigram(HUGS, alphabet_of(HUGS), 12, allowed=lambda piece: piece != "hug")
     assert len(scores) == 12
     assert "hug" not in scores
 
@@ -151,26 +162,26 @@ def test_pieces_that_are_not_allowed_are_not_learned():
 def test_neither_the_order_of_words_nor_the_size_of_batches_matters(monkeypatch):
     generator = random.Random(0)
     words = Counter("".join(generator.choices("abcd", k=6)) for _ in range(300))
-    scores, _ = train_unigram(words, list("abcd"), 40)
+    scores, _, _ = train_unigram(words, list("abcd"), 40)
     monkeypatch.setattr(lattice_batch, "BATCH_CHARACTERS", 200)
-    again, _ = train_unigram(dict(reversed(words.items())), list("abcd"), 40)
+    again, _, _ = train_unigram(dict(reversed(words.items())), list("abcd"), 40)
     assert again == pytest.approx(scores)
 
 
 def test_one_letter_a_million_times():
-    scores, _ = train_unigram({"a" * 10**6: 1}, ["a"], 3)
+    scores, _, _ = train_unigram({"a" * 10**6: 1}, ["a"], 3)
     assert len(scores) == 3
     assert len(viterbi("a" * 1000, scores).pieces) < 250
 
 
 def test_characters_outside_the_alphabet_are_in_no_piece():
-    scores, _ = train_unigram({"^-x]\\": 3}, list("^-]\\"), 100)
+    scores, _, _ = train_unigram({"^-x]\\": 3}, list("^-]\\"), 100)
     assert set(scores) == {*"^-]\\", "^-", "]\\"}
 
 
 @pytest.mark.parametrize("alphabet", [[], ["a", "b"]])
 def test_an_empty_corpus_gives_the_alphabet(alphabet):
-    scores, rounds = train_unigram({"": 1}, alphabet, 5)
+    scores, rounds, _ = train_unigram({"": 1}, alphabet, 5)
     assert (list(scores), rounds) == (alphabet, [])
 
 
@@ -192,7 +203,7 @@ def test_held_out_text_takes_at_most_three_per_cent_more_tokens_than_sentencepie
     word_counts = Counter(words(seen))
     alphabet = alphabet_of(word_counts)
     size = len(alphabet) + 1500
-    scores, _ = train_unigram(word_counts, alphabet, size)
+    scores, _, _ = train_unigram(word_counts, alphabet, size)
     model = Unigram({piece: id for id, piece in enumerate(["<unk>", *scores])}, scores, "<unk>")
 
     file = io.BytesIO()

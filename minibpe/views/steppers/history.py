@@ -9,8 +9,8 @@ from minibpe.errors import MinibpeError
 from minibpe.steps import Word
 from minibpe.tokenizer import Tokenizer
 from minibpe.trace import Symbol, Trace
+from minibpe.training.history import History, end_of_word, letters, merge_history
 from minibpe.training.own_functions import Functions, own_history
-from minibpe.training.replay import History, end_of_word, letters, merge_history
 
 SAMPLE_SYMBOLS = 90
 MAX_SAMPLE_SYMBOLS = 600

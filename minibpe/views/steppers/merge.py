@@ -10,7 +10,8 @@ from minibpe.steps import Word
 from minibpe.support.language import N_, _
 from minibpe.tokenizer import Tokenizer
 from minibpe.trace import Merge, Symbol
-from minibpe.training.replay import RIVALS, History, Moment, merge_trace
+from minibpe.training.history import History, Moment
+from minibpe.training.replay import RIVALS, merge_trace
 from minibpe.views import draw
 from minibpe.views.draw import Html, counted, join, tag
 from minibpe.views.pictures.tokens import checked_text, checked_tokenizer

@@ -6,7 +6,6 @@ from minibpe.errors import MinibpeError
 from minibpe.support.language import _
 from minibpe.tokenizer import Tokenizer
 from minibpe.trace import Trace
-from minibpe.training.replay import final_length
 from minibpe.views import draw
 from minibpe.views.draw import Html, counted, join, tag
 from minibpe.views.pictures.lattice import number
@@ -34,7 +33,7 @@ class PruningStepper(Stepper):
                 "If this is one, every piece fitted, so none was pruned: ask for fewer tokens."
             )
         super().__init__(
-            frames(trace, final_length(tokenizer, trace), tokenizer.vocab_size),
+            frames(trace, tokenizer.vocab_size),
             title="PruningStepper",
             name=_("Pruning to {tokens}").format(tokens=counted(tokenizer.vocab_size, "token")),
             step=step,
@@ -43,9 +42,9 @@ class PruningStepper(Stepper):
         )
 
 
-def frames(trace: Trace, last_length: int, vocab_size: int) -> Iterator[Frame]:
+def frames(trace: Trace, vocab_size: int) -> Iterator[Frame]:
     sizes = [trace.rounds[0].size_before, *(each.size_after for each in trace.rounds)]
-    lengths = [*(each.corpus_tokens for each in trace.rounds), last_length]
+    lengths = [*(each.corpus_tokens for each in trace.rounds), trace.tokens_after_pruning]
 
     def gauges(at: int) -> Html:
         return draw.columns(
