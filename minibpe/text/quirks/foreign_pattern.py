@@ -5,10 +5,11 @@ are translated or refused. And they may be slow: (a|aa)+$ takes years on a hundr
 (a{9999}){9999} fills the memory before it has seen any. So they get a size and a time limit.
 """
 
+import re
 import threading
 import time
 from collections.abc import Callable
-from typing import Any, NoReturn, TypeVar
+from typing import Any, TypeVar
 
 import regex
 
@@ -19,15 +20,15 @@ from minibpe.trace import Span
 Found = TypeVar("Found")
 
 ESCAPE = r"\\(?:[pPx]\{[^}]*\}|x[0-9A-Fa-f]{1,2}|u[0-9A-Fa-f]{4}|.)"
-REPEAT = regex.compile(r"\{(?=,?[0-9])(?P<least>[0-9]*)(?:,[0-9]*)?\}")
-PART = regex.compile(
+REPEAT = re.compile(r"\{(?=,?[0-9])(?P<least>[0-9]*)(?:,[0-9]*)?\}")
+PART = re.compile(
     rf"(?s){ESCAPE}"
-    rf"|\[\^?\]?(?:{ESCAPE}|[^\]])*+\]"  # a character class
+    rf"|\[\^?\]?(?>(?:{ESCAPE}|[^\]])*)\]"  # a character class
     r"|\(\?(?:[:=!>]|<[=!]|<\w+>|-?i:|.)?"  # what opens a group
     rf"|{REPEAT.pattern}[+?]?|[*+?][+?]?|."
 )
-SAME_ESCAPE = regex.compile(r"(?s)\\(?:[aAdDfnrsStvX]|[pP]\{.*|[xu][0-9A-Fa-f]{2,}|[^0-9A-Za-z])")
-SAME_GROUP = regex.compile(r"\((?:\?(?:[:=!>]|<[=!]|<\w+>|-?i:))?")
+SAME_ESCAPE = re.compile(r"(?s)\\(?:[aAdDfnrsStvX]|[pP]\{.*|[xu][0-9A-Fa-f]{2,}|[^0-9A-Za-z])")
+SAME_GROUP = re.compile(r"\((?:\?(?:[:=!>]|<[=!]|<\w+>|-?i:))?")
 
 WORD_IN_CLASS = r"\p{Alphabetic}\p{M}\p{Nd}\p{Pc}"
 WORD = f"[{WORD_IN_CLASS}²³¹¼½¾]"
@@ -53,12 +54,14 @@ def compile_foreign(source: str) -> "regex.Pattern[str]":
     ['12345']
     """
     if len(source) > limits.MAX_PATTERN_SIZE:
-        refuse(source, f"is longer than the limit of {limits.MAX_PATTERN_SIZE:,} characters")
+        raise RefusedPattern(
+            source, f"is longer than the limit of {limits.MAX_PATTERN_SIZE:,} characters"
+        )
     try:
         flags = "(?i)" if source.startswith("(?i)") else ""
         return regex.compile(flags + translate(source.removeprefix(flags)))
     except (regex.error, OverflowError, ValueError, RecursionError) as error:
-        refuse(source, f"is not valid ({error})")
+        raise RefusedPattern(source, f"is not valid ({error})") from error
 
 
 def translate(source: str) -> str:
@@ -76,10 +79,14 @@ def translate(source: str) -> str:
             item = translate_item(part, source)
             groups[-1].append((item, len(item)))
         if len(groups) > limits.MAX_TOKENIZER_NESTING:
-            refuse(source, f"nests deeper than the limit of {limits.MAX_TOKENIZER_NESTING}")
+            raise RefusedPattern(
+                source, f"nests deeper than the limit of {limits.MAX_TOKENIZER_NESTING}"
+            )
     items = [item for group in groups for item in group]
     if sum(size for _, size in items) > limits.MAX_PATTERN_SIZE:
-        refuse(source, f"repeats to more than the limit of {limits.MAX_PATTERN_SIZE:,} characters")
+        raise RefusedPattern(
+            source, f"repeats to more than the limit of {limits.MAX_PATTERN_SIZE:,} characters"
+        )
     return "".join(text for text, _ in items)
 
 
@@ -101,10 +108,12 @@ def translate_item(part: str, source: str, translations: dict[str, str] = TRANSL
     if part.startswith("[") and len(part) > 1:
         inside = regex.findall(rf"(?s){ESCAPE}|&&|.", part[1:])
         if "[" in inside or "&&" in inside:
-            refuse(source, "uses a class within a class, which minibpe does not implement")
+            raise RefusedPattern(
+                source, "uses a class within a class, which minibpe does not implement"
+            )
         return "[" + "".join(translate_item(each, source, TRANSLATIONS_IN_CLASS) for each in inside)
     if part.startswith("(?") or (part.startswith("\\") and not SAME_ESCAPE.fullmatch(part)):
-        refuse(source, f"uses {part!r}, which minibpe does not implement")
+        raise RefusedPattern(source, f"uses {part!r}, which minibpe does not implement")
     return part
 
 
@@ -132,7 +141,7 @@ def within_time(pattern: "regex.Pattern[str]", text: str, search: Callable[..., 
         left = allowed - (time.thread_time() - started)
         if left <= 0:
             ALLOWANCE.seconds = limits.PATTERN_SECONDS
-            refuse(pattern.pattern, "is too slow on this text")
+            raise RefusedPattern(pattern.pattern, "is too slow on this text")
         if found is not None:
             ALLOWANCE.seconds = min(left, limits.PATTERN_SECONDS)
             return found
@@ -147,7 +156,9 @@ def foreign_spans(pattern: "regex.Pattern[str]", text: str) -> list[Span]:
     return [span for i, span in enumerate(spans) if not i or span[1] != spans[i - 1][1]]
 
 
-def refuse(source: str, reason: str) -> NoReturn:
-    raise MinibpeError(
-        f"The tokenizer's pattern {source[:60]!r} {reason}. Mend it, or use another tokenizer."
-    )
+class RefusedPattern(MinibpeError):
+    def __init__(self, source: str, reason: str) -> None:
+        self.problem = f"{source[:60]!r} {reason}"
+
+    def __str__(self) -> str:
+        return f"The tokenizer's pattern {self.problem}. Mend it, or use another tokenizer."

@@ -10,7 +10,7 @@ import regex
 from minibpe.errors import MinibpeError
 from minibpe.formats.well_known import QWEN_PATTERN
 from minibpe.support.language import N_, _
-from minibpe.text.quirks.foreign_pattern import PART, compile_foreign, within_time
+from minibpe.text.quirks.foreign_pattern import PART, RefusedPattern, compile_foreign, within_time
 from minibpe.text.quirks.python_pattern import in_oniguruma
 from minibpe.text.split import GPT2_PATTERN, GPT4_PATTERN, GPT4O_PATTERN
 from minibpe.training.splits import SplitChoice
@@ -151,14 +151,12 @@ def split_picture(text: str, pattern: str, menu: str = "") -> Html:
         return draw.note(_("Type a pattern, or choose one from the menu."))
     try:
         compiled = with_named_parts(pattern)
-    except MinibpeError as error:
-        # The error is worded for a pattern in a tokenizer's file, and this one was typed.
-        why = str(error).replace("The tokenizer's pattern", "The pattern", 1)
-        why = why.removesuffix(" Mend it, or use another tokenizer.")
+    except RefusedPattern as error:
+        why = f"The pattern {error.problem}."
         return join([draw.problem(_("This pattern cannot be used as it is.")), draw.note(why)])
     try:
         pieces = pieces_of(text, compiled)
-    except MinibpeError:
+    except RefusedPattern:
         slow = _("This pattern is too slow on this text. Look for a repeat inside a repeat.")
         return draw.problem(slow)
 
