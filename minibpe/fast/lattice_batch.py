@@ -111,15 +111,16 @@ class Batch:
 
 def build_batch(words: Rows, weight: Floats, trie: ArrayTrie) -> Batch:
     """A character that is no piece gets an edge all the same, whose piece is MISSING."""
-    word_of = np.repeat(np.arange(len(words.lengths), dtype=np.int32), words.lengths)
+    numbers = np.arange(len(words.lengths), dtype=np.int64)
+    word_of = np.repeat(numbers, words.lengths)
     edges = trie.find_all(words.values, ends_word=np.diff(word_of, append=-1) != 0)
     # A word has one point more than it has characters, so word n's points are n further on.
-    first = words.starts + np.arange(len(words.lengths), dtype=np.int64)
+    first = words.starts + numbers
     word = word_of.take(edges.firsts)
     start, end = edges.firsts + word, edges.lasts + word + 1
     step = end - first.take(word)
     order = np.argsort(step.astype(np.int16), kind="stable")
-    start, end, piece = (each.astype(np.int32).take(order) for each in (start, end, edges.pieces))
+    start, end, piece = start.take(order), end.take(order), edges.pieces.take(order)
     bounds = np.bincount(step).cumsum()
     return Batch(first, first + words.lengths, weight, start, end, piece, bounds)
 
@@ -129,7 +130,10 @@ def build_batches(word_counts: dict[str, int], pieces: list[str]) -> list[Batch]
     trie, batches = ArrayTrie(code_points(pieces)), []
     for words in in_groups(list(word_counts)):
         weight = np.array([word_counts[word] for word in words], np.float64)
-        batches.append(build_batch(code_points(words), weight, trie))
+        batch = build_batch(code_points(words), weight, trie)
+        # Training keeps the edges of the whole corpus, so they get half the bytes.
+        start, end, piece = (a.astype(np.int32) for a in (batch.start, batch.end, batch.piece))
+        batches.append(replace(batch, start=start, end=end, piece=piece))
     return batches
 
 

@@ -38,8 +38,10 @@ class Unigram(Model):
     @cached_property
     def pieces(self) -> Scores:
         """The scores of the tokens that text can match."""
-        hidden = {"", *self.reserved, *(BYTE_TOKENS if self.byte_fallback else ())}
-        return {piece: score for piece, score in self.scores.items() if piece not in hidden}
+        pieces = dict(self.scores)
+        for hidden in ["", *self.reserved, *(BYTE_TOKENS if self.byte_fallback else ())]:
+            pieces.pop(hidden, None)
+        return pieces
 
     @cached_property
     def longest(self) -> int:
