@@ -80,8 +80,8 @@ class FastBPE(BPE):
         return applied
 
     def merge_table(self) -> MergeTable:
-        ids = np.asarray(self.merge_ids, np.int64).reshape(3, -1)
-        return MergeTable(ids[0], ids[1], np.arange(len(self.merges), dtype=np.int64), ids[2])
+        lefts, rights, merged_ids = np.asarray(self.merge_ids, np.int64).reshape(-1, 3).T.copy()
+        return MergeTable(lefts, rights, np.arange(len(lefts), dtype=np.int64), merged_ids)
 
     @cached_property
     def batch(self) -> BpeBatch:

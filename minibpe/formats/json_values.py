@@ -1,6 +1,7 @@
 """Values out of JSON that anyone may have written: each is checked before it is used."""
 
 import json
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from minibpe.support import limits
 
 Json = dict[str, Any]
 REQUIRED: Any = object()
+NESTING = {dict, list}
 
 
 def read_json(path: Path) -> Json:
@@ -37,11 +39,11 @@ def as_json(content: bytes) -> Json:
         raise NotATokenizer("it is JSON, but not a tokenizer's")
     level: list[Any] = [document]
     for _ in range(limits.MAX_TOKENIZER_NESTING):
-        children = (each.values() if type(each) is dict else each for each in level)
-        level = [item for items in children for item in items if type(item) in (dict, list)]
-    if level:
-        raise too_deep
-    return document
+        groups = [each.values() if type(each) is dict else each for each in level]
+        if NESTING.isdisjoint(map(type, chain.from_iterable(groups))):  # as in a vocabulary
+            return document
+        level = [item for items in groups for item in items if type(item) in NESTING]
+    raise too_deep
 
 
 def get(part: Any, key: str, kind: type, default: Any = REQUIRED) -> Any:

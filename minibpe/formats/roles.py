@@ -1,5 +1,6 @@
 """Which special token plays which role. A tokenizer.json does not say, but its neighbours may."""
 
+from collections import ChainMap
 from collections.abc import Container
 from typing import Any
 
@@ -14,7 +15,8 @@ def usual_roles(tokenizer: Tokenizer) -> Roles:
     """The roles that transformers gives to each family's tokens."""
     specials = [token.content for token in tokenizer.added_tokens if token.special]
     roles = guess_roles(specials)
-    template = tokenizer.convert_ids_to_tokens(tokenizer.template.before + tokenizer.template.after)
+    around = tokenizer.template.before + tokenizer.template.after
+    template = [tokenizer.convert_ids_to_tokens(token_id) for token_id in around]
     if roles.get("eos") == END_OF_TEXT:  # GPT-2 and CLIP
         roles = {"bos": END_OF_TEXT, "unk": END_OF_TEXT, **roles}
     if template == ["<|startoftext|>", END_OF_TEXT]:  # CLIP
@@ -28,7 +30,7 @@ def usual_roles(tokenizer: Tokenizer) -> Roles:
 
 def configured_roles(tokenizer: Tokenizer, settings: Json) -> Roles:
     """The tokenizer's roles, overruled by the settings wherever they name one of its tokens."""
-    known = {*tokenizer.model.vocab, *(token.content for token in tokenizer.added_tokens)}
+    known = ChainMap(tokenizer.model.vocab, {t.content: t.id for t in tokenizer.added_tokens})
     roles = dict(tokenizer.special_tokens)
     for role in SINGLE_ROLES:
         if settings.get(f"{role}_token", "") is None:

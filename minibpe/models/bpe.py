@@ -8,7 +8,7 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from minibpe.models.base import Model
@@ -46,10 +46,12 @@ class BPE(Model):
 
     @cached_property
     def merge_ids(self) -> Sequence[int]:
-        """The IDs of every merge's left half, then of the right halves, then of what they make."""
-        lefts, rights = [left for left, _ in self.merges], [right for _, right in self.merges]
-        tokens = chain(lefts, rights, map("".join, self.merges))
-        return array("q", map(self.vocab.__getitem__, tokens))
+        """Three IDs for each merge: its left half's, its right half's, and its token's."""
+        vocab = self.vocab
+        ids: list[int] = []
+        for left, right in self.merges:
+            ids += vocab[left], vocab[right], vocab[left + right]
+        return array("L", ids)
 
     def with_tables(self, vocab: dict[str, int], merges: list[tuple[str, str]]) -> "BPE":
         """A model with the same options."""

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import ChainMap
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -9,7 +10,6 @@ from minibpe.errors import MinibpeError, warn
 from minibpe.formats.json_values import Json, brief, get, refuse_other_keys
 from minibpe.formats.reading import Malformed, NotATokenizer, Unsupported, require_room
 from minibpe.formats.roles import checked_roles, usual_roles
-from minibpe.formats.sentencepiece.scored_bpe import ScoredBPE
 from minibpe.formats.tokenizer_json import stages
 from minibpe.formats.tokenizer_json.models import NO_UNKNOWN, ROLES_KEY, read_model, write_model
 from minibpe.formats.tokenizer_json.patterns import OUTER_WHITESPACE
@@ -61,8 +61,9 @@ def from_document(document: Json) -> Tokenizer:
     moved = [token.content for token in listed if token.content and token not in added]
     if moved and version == "1.0":  # tokenizers 1.0 itself lists new tokens from 0
         warn(f"The added token {moved[0]!r} is listed wrongly. It gets the ID tokenizers gives it.")
-    ids = [*model.vocab.values(), *(t.id for t in added if t.content not in model.vocab)]
-    if len(set(ids)) < len(ids):
+    new_ids = [token.id for token in added if token.content not in model.vocab]
+    ids = {*model.vocab.values(), *new_ids}
+    if len(ids) < len(model.vocab) + len(new_ids):
         raise Malformed("an added token has the ID of another token")
     require_room(len(ids))
 
@@ -73,7 +74,7 @@ def from_document(document: Json) -> Tokenizer:
         tuple(added),
         stages.read_normalizers(document.get("normalizer")),
         splitters,
-        read_template(document.get("post_processor"), set(ids)),
+        read_template(document.get("post_processor"), ids),
     )
     if version == "2.0":  # the respelled post-processor is not fit to be written back
         tokenizer.template = replace(tokenizer.template, source=None)
@@ -94,7 +95,7 @@ def numbered(tokens: list[AddedToken], vocab: dict[str, int]) -> dict[AddedToken
     """tokenizers disregards the listed IDs: a token has its ID in the model, or the next one."""
     by_content = {token.content: token for token in tokens if token.content}
     new = [content for content in by_content if content not in vocab]
-    id_of = vocab | {content: len(vocab) + index for index, content in enumerate(new)}
+    id_of = ChainMap(vocab, {content: len(vocab) + index for index, content in enumerate(new)})
     return dict.fromkeys(replace(token, id=id_of[key]) for key, token in by_content.items())
 
 
@@ -130,6 +131,8 @@ def tokenizer_json_content(tokenizer: Tokenizer) -> bytes:
 
 def model_to_write(tokenizer: Tokenizer) -> Model:
     """tokenizers lets the text "<0x41>" match that byte token, unless its score rules it out."""
+    from minibpe.formats.sentencepiece.scored_bpe import ScoredBPE
+
     model = tokenizer.model
     if isinstance(model, ScoredBPE):
         if loose := {part for pair in model.merges for part in pair} - model.vocab.keys():

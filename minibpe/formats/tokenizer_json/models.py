@@ -122,14 +122,15 @@ def read_merges(rows: list[Any], allow_empty: bool = False) -> list[tuple[str, s
     """A merge is written "a b" or ["a", "b"]. "#version: 0.2" is a header, and "# #" a merge."""
     merges = []
     for row in rows:
-        if type(row) is str and row.startswith("#version"):
+        if type(row) is str and "#" in row and row.startswith("#version"):  # `in` is quicker
             continue
-        parts = row.split(" ") if type(row) is str else row
-        left, right = parts if type(parts) is list and len(parts) == 2 else (None, None)
-        if not (type(left) is type(right) is str and (allow_empty or (left and right))):
-            raise Malformed(f"the merge {brief(row)} is not a pair of tokens")
-        if left and right:  # no text holds an empty token, so its merges never apply
-            merges.append((left, right))
+        match row.split(" ") if type(row) is str else row:
+            case [left, right] if left and right and type(left) is type(right) is str:
+                merges.append((left, right))
+            case [str(), str()] if allow_empty:
+                pass  # no text holds an empty token, so its merges never apply
+            case _:
+                raise Malformed(f"the merge {brief(row)} is not a pair of tokens")
     return merges
 
 
