@@ -3,7 +3,7 @@
 GPT-2, CLIP, T5 and BERT are four configurations of it. `train` and `load` make one.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
 from typing import Any, Literal, overload
@@ -23,7 +23,6 @@ from minibpe.pipeline.batches import (
     model_keys,
     text_columns,
 )
-from minibpe.pipeline.chat import Messages, PromptPreTokenizer, chat_template, template_variables
 from minibpe.pipeline.decode_stream import stream_text
 from minibpe.pipeline.explain import explain_text
 from minibpe.pipeline.offsets import locate_tokens, offsets_of
@@ -138,7 +137,7 @@ class Tokenizer:
     @overload
     def apply_chat_template(
         self,
-        messages: Messages,
+        messages: Sequence[Mapping[str, Any]],
         *,
         add_generation_prompt: bool = ...,
         tokenize: Literal[True] = ...,
@@ -147,7 +146,7 @@ class Tokenizer:
     @overload
     def apply_chat_template(
         self,
-        messages: Messages,
+        messages: Sequence[Mapping[str, Any]],
         *,
         add_generation_prompt: bool = ...,
         tokenize: Literal[False],
@@ -155,25 +154,23 @@ class Tokenizer:
     ) -> str: ...
     def apply_chat_template(
         self,
-        messages: Messages,
+        messages: Sequence[Mapping[str, Any]],
         *,
         add_generation_prompt: bool = False,
         tokenize: bool = True,
         tools: Sequence[Any] | None = None,
     ) -> list[int] | str:
         """A conversation as a chat model reads it. A special token in a message stays text."""
+        # Imported only now, since it brings Jinja along.
+        from minibpe.pipeline.chat import chat_prompt, chat_template, template_variables
+
         variables = template_variables(messages, self.special_tokens, add_generation_prompt, tools)
         if not tokenize:
             return chat_template(self.chat_template, self.added_tokens).text(variables)
-        text, pretokenizer = self._chat_prompt(variables)
+        text, pretokenizer = chat_prompt(self.chat_template, self._pretokenizer, variables)
         ids = self._encoder.encode(pretokenizer.pieces(text))
         pretokenizer.require_no_other_special(text, ids, self.model.unk_token)
         return ids
-
-    def _chat_prompt(self, variables: dict[str, Any]) -> tuple[str, PromptPreTokenizer]:
-        text, special = chat_template(self.chat_template, self.added_tokens).prompt(variables)
-        stages = self.added_tokens, self.normalizers, self.splitters
-        return text, PromptPreTokenizer(*stages, special)
 
     def encode_stream(
         self, chunks: Iterable[str], *, allowed_special: Allowed = ()

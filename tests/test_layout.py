@@ -79,3 +79,6 @@ def test_importing_the_package_loads_no_heavy_library():
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "numpy" in loaded
     assert not loaded & {"pandas", "matplotlib", "IPython", "huggingface_hub", "jinja2", "chardet"}
+    assert not loaded & {"hashlib", "tempfile", "lzma", "csv", "difflib"}
+    on_demand = ["pipeline.chat", "formats.sentencepiece", "formats.tiktoken_file"]
+    assert not loaded & {f"minibpe.{name}" for name in on_demand}

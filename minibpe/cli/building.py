@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
 import click
@@ -19,7 +19,7 @@ from minibpe.corpora.folders import require_outside
 from minibpe.errors import MinibpeError
 from minibpe.fast.merge_training import TIE_BREAKS
 from minibpe.formats.loading import load, save
-from minibpe.support.files import as_path, require_writable
+from minibpe.support.files import as_path, cannot_write
 from minibpe.tensors import write_bin
 from minibpe.text.split import WORD_PATTERNS
 from minibpe.tokenizer import Tokenizer
@@ -119,6 +119,18 @@ def train(
             raise
         save(tokenizer, spare)
         raise MinibpeError(f"{error} The training is kept in {spare}.") from error
+
+
+def require_writable(path: Path) -> None:
+    """Find out now, and leave no trace, whether the file could be written later."""
+    target = as_path(path).resolve()
+    try:
+        if target.is_dir():
+            raise MinibpeError(f"{path} is a folder. Name a file, or end a folder's name in /.")
+        nearest_folder = next(parent for parent in target.parents if parent.exists())
+        TemporaryFile(dir=nearest_folder).close()
+    except OSError as error:
+        raise cannot_write(path, error) from error
 
 
 def require_format(output: str, algorithm: str, alphabet: str | None) -> None:

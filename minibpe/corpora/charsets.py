@@ -14,7 +14,7 @@ BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_BE: "utf-32-be",
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
-    "\ufeff".encode("gb18030"): "gb18030",
+    b"\x84\x31\x95\x33": "gb18030",
 }
 # Of each family, the member that Windows saves in. Rarer ones make short files go wrong.
 CANDIDATES = (

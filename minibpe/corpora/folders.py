@@ -59,3 +59,10 @@ def require_outside(corpus: Iterable[object], outputs: Iterable[Path]) -> None:
                 raise MinibpeError(
                     f"{output} is the corpus, or a part of it. Choose another place for the output."
                 )
+
+
+def unreadable(path: PathLike, error: OSError) -> MinibpeError:
+    return MinibpeError(
+        f"Cannot read {str(path)[:300]!r}: {error.strerror or error}. "
+        f"Check the path; the current folder is {Path.cwd()}."
+    )

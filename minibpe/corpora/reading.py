@@ -1,19 +1,14 @@
 """Read a corpus, a piece at a time: text files, tables, either compressed, and folders of them."""
 
-import bz2
-import gzip
-import lzma
 import os
-import zlib
+import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from minibpe.corpora import tables
-from minibpe.corpora.charsets import decode_blocks, require_encoding
-from minibpe.corpora.folders import TOKENIZER_JSON, corpus_files
+from minibpe.corpora.charsets import require_encoding
+from minibpe.corpora.folders import corpus_files, unreadable
 from minibpe.errors import MinibpeError, warn
 from minibpe.pipeline.pretokenizer import is_keyed
 from minibpe.support import limits
@@ -25,24 +20,7 @@ __all__ = ["Corpus", "documents", "read_chunks", "read_text"]
 Corpus = PathLike | Iterable[PathLike]  # a str is text; a Path is a file or a folder
 
 CHUNK_SIZE = 2**20
-DELIMITERS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
-JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-PARQUET_SUFFIXES = (".parquet", ".pq")
-COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
-OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open}
-OPENERS |= {b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)}
-SAVE_AS_TEXT = "Save it as plain text (.txt), or a table as CSV"
-NOT_TEXT = {  # by a file's first bytes
-    b"%PDF-": f"a PDF. {SAVE_AS_TEXT}",
-    b"PK\x03\x04": f"a Word, Excel, EPUB or zip file. Unpack a zip. Otherwise: {SAVE_AS_TEXT}",
-    b"\xd0\xcf\x11\xe0\xa1\xb1": f"a Word or Excel file. {SAVE_AS_TEXT}",
-    b"{\\rtf": f"a Word (RTF) file. {SAVE_AS_TEXT}",
-    b"\x89PNG": "an image. Give a text file",
-    b"\xff\xd8\xff": "an image. Give a text file",
-    b"\x28\xb5\x2f\xfd": "compressed with zstd. Unpack it first",
-    b"7z\xbc\xaf": "a 7-Zip archive. Unpack it first",
-    b"Rar!\x1a": "a RAR archive. Unpack it first",
-}
+FILE_NAME = r"(?i)[^ ]*\.(txt|gz|bz2|xz|csv|tsv|tab|jsonl?|ndjson|parquet|pq)"
 
 
 def read_text(path: PathLike, *, encoding: str | None = None, column: str | None = None) -> str:
@@ -71,6 +49,8 @@ def _read_documents(
     path: PathLike, encoding: str | None, column: str | None, rows_apart: bool
 ) -> Iterator[Iterator[str]]:
     """Each file as chunks; or with `rows_apart`, each row of those that are tables."""
+    from minibpe.corpora.one_file import read_parts  # here, so that `import minibpe` stays quick
+
     require_encoding(encoding)
     if not isinstance(column, str | None):
         raise MinibpeError(f"column must be a column's name, not {column!r}.")
@@ -92,17 +72,10 @@ def _read_documents(
             warn(f"In {path}, tokenizers and token files were passed over: {names}.")
         _require_within_limit(path, sum(Path(file).stat().st_size for file in files))
         for file in files:
-            parts = _read_file(file, encoding, column or "")
+            parts = map(_sliced, read_parts(file, encoding, column or "", CHUNK_SIZE))
             yield from map(counted, parts if rows_apart else [_joined(parts)])
     except OSError as error:
-        raise _unreadable(error.filename or path, error) from None
-
-
-def _unreadable(path: PathLike, error: OSError) -> MinibpeError:
-    return MinibpeError(
-        f"Cannot read {str(path)[:300]!r}: {error.strerror or error}. "
-        f"Check the path; the current folder is {Path.cwd()}."
-    )
+        raise unreadable(error.filename or path, error) from None
 
 
 def documents(
@@ -128,7 +101,7 @@ def documents(
         elif isinstance(item, str):
             if number == 0:
                 _warn_if_file_name(item)
-            yield _slices(replace_surrogates(item))
+            yield _sliced([replace_surrogates(item)])
         else:
             raise MinibpeError(
                 f"A corpus is a str, a Path, or a list of them, not {type(item).__name__}. "
@@ -145,8 +118,7 @@ def corpus_items(corpus: Any) -> Iterable[Any]:
 def _warn_if_file_name(text: str) -> None:
     if len(text) > 1000 or "\n" in text or not text.strip("./\\ "):
         return
-    suffixes = (".txt", *COMPRESSED_SUFFIXES, *DELIMITERS, *JSON_SUFFIXES, *PARQUET_SUFFIXES)
-    looks_like_one = " " not in text and text.lower().endswith(suffixes)
+    looks_like_one = re.fullmatch(FILE_NAME, text)
     if looks_like_one or os.path.exists(text):  # noqa: PTH110 (Path's raises on a long name)
         warn(
             f"The corpus is the {len(text)} characters {text!r}, and not the file of that name. "
@@ -154,8 +126,10 @@ def _warn_if_file_name(text: str) -> None:
         )
 
 
-def _slices(text: str) -> Iterator[str]:
-    return (text[start : start + CHUNK_SIZE] for start in range(0, len(text), CHUNK_SIZE))
+def _sliced(texts: Iterable[str]) -> Iterator[str]:
+    for text in texts:
+        for start in range(0, len(text), CHUNK_SIZE):
+            yield text[start : start + CHUNK_SIZE]
 
 
 def _require_within_limit(path: PathLike, size: int) -> None:
@@ -179,63 +153,3 @@ def _joined(parts: Iterable[Iterable[str]]) -> Iterator[str]:
                 pieces, size = [], 0
     if size:
         yield "".join(pieces)
-
-
-def _read_file(path: PathLike, encoding: str | None, column: str) -> Iterator[Iterator[str]]:
-    """Each row of a table as chunks, or the whole of a plain text."""
-    name = Path(Path(path).name.lower())
-    suffix = Path(name.stem).suffix if name.suffix in COMPRESSED_SUFFIXES else name.suffix
-    blocks = _blocks(path)
-    first = next(blocks, b"")
-    if first.startswith(b"PAR1\x15") or suffix in PARQUET_SUFFIXES:
-        with _open(path) as file:
-            yield from _rows(tables.parquet_cells(file, str(path), column))
-        return
-    _require_text(path, first)
-    text = decode_blocks(chain([first], blocks), str(path), encoding)
-    lines = tables.lines(text, str(path))
-    if suffix in DELIMITERS:
-        yield from _rows(tables.csv_cells(lines, str(path), column, DELIMITERS[suffix]))
-    elif suffix in JSON_SUFFIXES:
-        yield from _rows(tables.json_cells(lines, str(path), column))
-    else:
-        if column:
-            warn(
-                f"{path} is read as plain text, which has no column {column!r}. "
-                "A table's name ends in .csv, .tsv, .json, .jsonl or .parquet."
-            )
-        yield text
-
-
-def _rows(cells: Iterator[str]) -> Iterator[Iterator[str]]:
-    for cell in cells:
-        yield _slices(replace_surrogates(cell).replace("\r\n", "\n").replace("\r", "\n"))
-
-
-def _require_text(path: PathLike, start: bytes) -> None:
-    for signature, verdict in NOT_TEXT.items():
-        if start.startswith(signature):
-            raise MinibpeError(f"{path} is {verdict}.")
-    if TOKENIZER_JSON.match(start):
-        raise MinibpeError(f"{path} is a tokenizer, not a corpus. Leave it out.")
-    if start[257:263] in (b"ustar\0", b"ustar ") and b"\0" in start[:257]:
-        raise MinibpeError(f"{path} is a tar archive. Unpack it first.")
-
-
-@contextmanager
-def _open(path: PathLike) -> Iterator[Any]:
-    """The first bytes say whether a file is compressed, whatever its name."""
-    with Path(path).open("rb") as file:
-        opener = next((OPENERS[start] for start in OPENERS if file.peek().startswith(start)), None)
-        yield opener(file) if opener else file
-
-
-def _blocks(path: PathLike) -> Iterator[bytes]:
-    try:
-        with _open(path) as file:
-            while block := file.read(CHUNK_SIZE):
-                yield block
-    except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
-        if isinstance(error, OSError) and error.errno:  # from the system, and not from unpacking
-            raise _unreadable(path, error) from None
-        raise MinibpeError(f"{path} is cut off or damaged. Download it again.") from None

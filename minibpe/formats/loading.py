@@ -1,19 +1,17 @@
-"""load() and save(): which reader or writer a name, a path or a file's content calls for."""
+"""load() and save(): which reader or writer a name, a path or a file's content calls for.
+
+The less common ones are imported when they are needed, so that `import minibpe` stays quick.
+"""
 
 import os
 import re
-from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
 from minibpe.errors import MinibpeError
-from minibpe.formats import hub, tekken, vocab_files, well_known
+from minibpe.formats import hub, vocab_files, well_known
 from minibpe.formats.json_values import as_json
-from minibpe.formats.library_objects import from_object
-from minibpe.formats.minbpe_file import from_minbpe
-from minibpe.formats.reading import NotATokenizer, blaming, read_bytes
-from minibpe.formats.sentencepiece.export import sentencepiece_content
-from minibpe.formats.sentencepiece.model import read_sentencepiece
+from minibpe.formats.reading import RANK_LINE, NotATokenizer, blaming, read_bytes
 from minibpe.formats.settings.applying import configure
 from minibpe.formats.settings.files import (
     CHAT_TEMPLATE,
@@ -21,7 +19,6 @@ from minibpe.formats.settings.files import (
     read_settings,
     settings_content,
 )
-from minibpe.formats.tiktoken_file import LINE, read_tiktoken, tiktoken_content
 from minibpe.formats.tokenizer_json.document import (
     from_document,
     tokenizer_json_content,
@@ -36,7 +33,7 @@ OPENINGS = {
     "minbpe": rb"minbpe v",
     "json": rb'\s*\{\s*"',
     "sentencepiece": rb"(?s)\n.\n",
-    "tiktoken": rb"\s*%s[\r\n]" % LINE,
+    "tiktoken": rb"\s*%s[\r\n]" % RANK_LINE,
     "clip": rb'"bpe_simple_vocab',
 }
 # A file that begins as none of them is left to the reader that its suffix names.
@@ -47,11 +44,6 @@ SUFFIXES = {
     ".gz": "clip",
     ".txt": None,
     ".bpe": None,
-}
-WRITERS = {
-    ".json": tokenizer_json_content,
-    ".tiktoken": tiktoken_content,
-    ".model": sentencepiece_content,
 }
 
 
@@ -65,6 +57,8 @@ def load(source: PathLike | object, *, split: SplitChoice | None = None) -> Toke
     [15496, 11, 995, 0]
     """
     if not isinstance(source, str | os.PathLike):
+        from minibpe.formats.library_objects import from_object
+
         refuse_split(split, f"A {type(source).__name__}")
         return source if isinstance(source, Tokenizer) else from_object(source)
     path = locate(source)
@@ -78,14 +72,12 @@ def load(source: PathLike | object, *, split: SplitChoice | None = None) -> Toke
         settings.setdefault("model_type", source)
 
     with blaming(paths[0]):
-        if kind == "tiktoken":
-            tokenizer = read_tiktoken(paths[0], split)
-        elif kind == "vocab and merges":
+        if kind == "vocab and merges":
             tokenizer = vocab_files.read_vocab_and_merges(paths[0], paths[1], settings)
         elif kind == "vocab":
             tokenizer = vocab_files.read_bert_vocab(paths[0], settings)
         else:
-            tokenizer = READERS[kind](paths[0])
+            tokenizer = read_file(paths[0], kind, split)
     if not settings:
         return tokenizer
     with blaming(paths[0].parent):
@@ -100,8 +92,8 @@ def save(tokenizer: Tokenizer, path: PathLike) -> None:
     if not isinstance(tokenizer, Tokenizer) or not isinstance(path, str | os.PathLike):
         raise MinibpeError('save takes a Tokenizer and then a path: save(tokenizer, "my.json").')
     name, suffix = os.fspath(path), Path(path).suffix.lower()
-    if suffix in WRITERS and not name.endswith(("/", os.sep)):
-        write_atomically(path, WRITERS[suffix](tokenizer))
+    if suffix in (".json", ".tiktoken", ".model") and not name.endswith(("/", os.sep)):
+        write_atomically(path, file_content(tokenizer, suffix))
     elif name.endswith(("/", os.sep)) or (name and not suffix) or os.path.isdir(path):  # noqa: PTH112
         save_folder(tokenizer, as_path(path))
     else:
@@ -109,6 +101,18 @@ def save(tokenizer: Tokenizer, path: PathLike) -> None:
             f"Cannot tell the format of {path}. End it in .json, .tiktoken or .model, or in / "
             "for a folder."
         )
+
+
+def file_content(tokenizer: Tokenizer, suffix: str) -> bytes:
+    if suffix == ".tiktoken":
+        from minibpe.formats.tiktoken_file import tiktoken_content
+
+        return tiktoken_content(tokenizer)
+    if suffix == ".model":
+        from minibpe.formats.sentencepiece.export import sentencepiece_content
+
+        return sentencepiece_content(tokenizer)
+    return tokenizer_json_content(tokenizer)
 
 
 def save_folder(tokenizer: Tokenizer, folder: Path) -> None:
@@ -183,18 +187,26 @@ def format_of(paths: list[Path]) -> str:
     raise MinibpeError(f"Cannot tell the format of {path}. {NotATokenizer.advice}")
 
 
-def read_any_json(path: Path) -> Tokenizer:
+def read_file(path: Path, kind: str, split: SplitChoice | None) -> Tokenizer:
+    if kind == "tiktoken":
+        from minibpe.formats.tiktoken_file import read_tiktoken
+
+        return read_tiktoken(path, split)
+    if kind == "sentencepiece":
+        from minibpe.formats.sentencepiece.model import read_sentencepiece
+
+        return read_sentencepiece(path)
+    if kind == "minbpe":
+        from minibpe.formats.minbpe_file import from_minbpe
+
+        return from_minbpe(read_bytes(path))
+    if kind == "clip":
+        return vocab_files.read_clip_merges(path)
     document = as_json(read_bytes(path))
-    if tekken.is_tekken(document):
-        return tekken.from_tekken(document)
+    if isinstance(document.get("config"), dict) and isinstance(document.get("vocab"), list):
+        from minibpe.formats.tekken import from_tekken
+
+        return from_tekken(document)
     tokenizer = from_document(document)
     warn_of_batch_settings(document, path)
     return tokenizer
-
-
-READERS: dict[str, Callable[[Path], Tokenizer]] = {
-    "json": read_any_json,
-    "sentencepiece": read_sentencepiece,
-    "minbpe": lambda path: from_minbpe(read_bytes(path)),
-    "clip": vocab_files.read_clip_merges,
-}

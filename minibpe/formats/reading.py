@@ -10,6 +10,8 @@ from pathlib import Path
 from minibpe.errors import MinibpeError
 from minibpe.support import limits
 
+RANK_LINE = rb"[ \t]*+[A-Za-z0-9+/=]++[ \t]++-?[0-9]{1,18}+[ \t]*+"  # base64, and a number
+
 
 class Malformed(Exception):
     """What is wrong with a file. `blaming` adds the file's name and the advice."""

@@ -19,10 +19,6 @@ UNLISTED_SPECIALS = [  # those of the files that list none
 ]
 
 
-def is_tekken(document: Json) -> bool:
-    return isinstance(document.get("config"), dict) and isinstance(document.get("vocab"), list)
-
-
 def from_tekken(document: Json) -> Tokenizer:
     config = document["config"]
     size = get(config, "default_vocab_size", int)  # the file lists more tokens than are used

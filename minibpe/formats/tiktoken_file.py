@@ -14,7 +14,7 @@ from pathlib import Path
 from minibpe.errors import MinibpeError, warn
 from minibpe.fast.ranked_bpe import RankedBPE
 from minibpe.formats.ranked_tokens import first_disagreement, live_merges
-from minibpe.formats.reading import Damaged, Malformed, TooLarge, blaming, read_bytes
+from minibpe.formats.reading import RANK_LINE, Damaged, Malformed, TooLarge, blaming, read_bytes
 from minibpe.formats.roles import with_the_rest
 from minibpe.formats.well_known import recognise
 from minibpe.models.bpe import BPE
@@ -29,8 +29,7 @@ from minibpe.text.unicode import BYTE_SPELLING, spell_bytes, unspell_bytes
 from minibpe.tokenizer import Tokenizer
 from minibpe.training.splits import SplitChoice, splitters_for
 
-LINE = rb"[ \t]*+[A-Za-z0-9+/=]++[ \t]++-?[0-9]{1,18}+[ \t]*+"
-LINES = re.compile(rb"(?:%s(?:[\r\n]|\Z)|[ \t]*+[\r\n])*+" % LINE)
+LINES = re.compile(rb"(?:%s(?:[\r\n]|\Z)|[ \t]*+[\r\n])*+" % RANK_LINE)
 GUESSES = {"gpt4": "GPT-4", "gpt4o": "GPT-4o"}
 # A token can be a part of a word that is not one word by itself, as 'l is of 'll.
 SURROUNDINGS = list(product(["", "."], ["", "s", "l", "e"]))

@@ -1,9 +1,8 @@
 """Published rank files, and what their makers keep in code: the split and the special tokens."""
 
-import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from minibpe.corpora.named import GITHUB
 from minibpe.errors import MinibpeError
@@ -24,8 +23,7 @@ LLAMA3_PATTERN = (
 QWEN_PATTERN = LLAMA3_PATTERN.replace(r"\p{N}{1,3}", r"\p{N}")  # one digit at a time
 
 
-@dataclass(frozen=True)
-class RankFile:
+class RankFile(NamedTuple):
     sha256: str
     pattern: str
     special_tokens: dict[str, int]
@@ -114,6 +112,8 @@ NAMES = MODELS | {own_name: own_name for own_name in MODELS.values()}
 
 def recognise(content: bytes) -> RankFile | None:
     """Which published file this is, even after Git gave it Windows' line ends."""
+    import hashlib  # slow to import, and only rank files need it
+
     checksum = hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
     return next((file for file in RANK_FILES.values() if file.sha256 == checksum), None)
 

@@ -17,7 +17,6 @@ ROLE_OF_NAME = {
     **{role: role for role in SINGLE_ROLES},
     **{"s": "bos", "startoftext": "bos", "/s": "eos", "endoftext": "eos"},
 }
-WORD_CHARACTER = regex.compile(r"\w")
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,7 @@ class TokenFinder:
         position = 0
         for start, end, token in self.find(text):
             neighbours = text[max(start - 1, 0) : start] + text[end : end + 1]
-            if token.single_word and WORD_CHARACTER.search(neighbours):
+            if token.single_word and regex.search(r"\w", neighbours):
                 continue
             while token.lstrip and start > position and text[start - 1] in WHITESPACE:
                 start -= 1

@@ -1,7 +1,6 @@
 """Follow each character back to where it came from, after the text was rewritten or split."""
 
 from collections.abc import Callable
-from difflib import SequenceMatcher
 from functools import cache
 from itertools import groupby
 
@@ -41,6 +40,8 @@ def align_rewritten(before: str, after: str, rewrite: Callable[[str], str]) -> l
 
 def align_by_difference(before: str, after: str) -> list[Span]:
     """The same, knowing nothing of the rewrite. A window at a time keeps it linear."""
+    from difflib import SequenceMatcher
+
     spans: list[Span] = []
     start = 0
     while len(spans) < len(after):

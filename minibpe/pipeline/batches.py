@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,8 +37,7 @@ class Batch(dict[str, Any]):
             raise AttributeError(f"A batch has no {name}. It has {', '.join(self)}.") from None
 
 
-@dataclass
-class Encoded:
+class Encoded(NamedTuple):
     ids: list[int]
     offsets: list[Span]  # empty, unless they were asked for
 

@@ -10,12 +10,13 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from minibpe.errors import MinibpeError
 from minibpe.pipeline.added_tokens import AddedToken, Roles, TokenFinder
 from minibpe.pipeline.pretokenizer import Allowed, Finders, PreTokenizer
+from minibpe.pipeline.sandbox import render
 from minibpe.text.unicode import replace_surrogates
 from minibpe.trace import Span
 
@@ -37,19 +38,20 @@ class Prompt(NamedTuple):
     special: frozenset[Span]  # where the template itself wrote a special token
 
 
-@dataclass(frozen=True)
 class ChatTemplate:
-    source: str
-    special_tokens: frozenset[str]
+    def __init__(self, source: str, special_tokens: frozenset[str]) -> None:
+        self.source, self.special_tokens = source, special_tokens
+        longest_first = sorted(special_tokens, key=len, reverse=True)
+        self.finder = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")  # or no match
+        self.longest = max(map(len, special_tokens), default=0)
+        cuts = [(token, cut) for token in special_tokens for cut in range(1, len(token))]
+        self.heads = {token[:cut] for token, cut in cuts}
+        self.tails = {token[cut:] for token, cut in cuts}
 
     def text(self, variables: dict[str, Any]) -> str:
-        from minibpe.pipeline.sandbox import render
-
         return replace_surrogates(render(self.source, variables))
 
     def prompt(self, variables: dict[str, Any]) -> Prompt:
-        from minibpe.pipeline.sandbox import render
-
         text = self.text(variables)
         tokens = {name: self.mark(variables[name]) for name in variables if name.endswith("_token")}
         prompt = self.unmark(render(self.source, variables | tokens, self.mark))
@@ -82,23 +84,6 @@ class ChatTemplate:
             parts.append(part)
             position += len(part)
         return Prompt("".join(parts), frozenset(special))
-
-    @cached_property
-    def finder(self) -> re.Pattern[str]:
-        longest_first = sorted(self.special_tokens, key=len, reverse=True)
-        return re.compile("|".join(map(re.escape, longest_first)) or "(?!)")  # which never matches
-
-    @cached_property
-    def longest(self) -> int:
-        return max(map(len, self.special_tokens), default=0)
-
-    @cached_property
-    def heads(self) -> set[str]:
-        return {token[:cut] for token in self.special_tokens for cut in range(1, len(token))}
-
-    @cached_property
-    def tails(self) -> set[str]:
-        return {token[cut:] for token in self.special_tokens for cut in range(1, len(token))}
 
 
 @dataclass(frozen=True)
@@ -135,6 +120,16 @@ def chat_template(source: str | None, added_tokens: Sequence[AddedToken]) -> Cha
 
 
 prepared = lru_cache(maxsize=8)(ChatTemplate)  # so that each is compiled only once
+
+
+def chat_prompt(
+    source: str | None, stages: PreTokenizer, variables: dict[str, Any]
+) -> tuple[str, PromptPreTokenizer]:
+    """The finished text, and these stages as they must be to read it."""
+    text, special = chat_template(source, stages.added_tokens).prompt(variables)
+    return text, PromptPreTokenizer(
+        stages.added_tokens, stages.normalizers, stages.splitters, special
+    )
 
 
 def template_variables(

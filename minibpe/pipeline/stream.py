@@ -10,12 +10,7 @@ Item = TypeVar("Item")
 
 CONTEXT = 256  # how far a cut's effect is checked, each way
 ATTEMPTS = 20
-LIKELY_CUTS = (  # searched from the right
-    regex.compile(r"(?r)(?<=\S)\s"),
-    regex.compile(r"(?r)(?<=\p{L})[^\p{L}\p{M}]"),
-    regex.compile(r"(?r)(?<=\P{N})\p{N}"),
-    regex.compile(r"(?r)\p{Han}"),
-)
+LIKELY_CUTS = (r"(?<=\S)\s", r"(?<=\p{L})[^\p{L}\p{M}]", r"(?<=\P{N})\p{N}", r"\p{Han}")
 
 
 def stream_words(
@@ -46,7 +41,8 @@ def stream_words(
 def find_safe_cut(text: str, split: Callable[[str], list[Item]], since: int) -> int | None:
     """A place near the end of the text where cutting is seen to change nothing."""
     for likely in LIKELY_CUTS:
-        matches = likely.finditer(text, max(since, CONTEXT), len(text) - CONTEXT)
+        from_the_right = regex.compile(likely, regex.REVERSE)
+        matches = from_the_right.finditer(text, max(since, CONTEXT), len(text) - CONTEXT)
         for cut in (match.start() for match in islice(matches, ATTEMPTS)):
             left, right = text[cut - CONTEXT : cut], text[cut : cut + CONTEXT]
             rest = split(left[-1] + right)[len(split(left[-1])) :]

@@ -1,7 +1,6 @@
 """Where minibpe's files are, and how it writes one without ever leaving half of it."""
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -41,18 +40,6 @@ def replacing(path: PathLike) -> Iterator[Path]:
             scratch.replace(target)
         finally:
             scratch.unlink(missing_ok=True)
-    except OSError as error:
-        raise cannot_write(path, error) from error
-
-
-def require_writable(path: PathLike) -> None:
-    """Find out now, and leave no trace, whether `replacing(path)` could succeed later."""
-    target = as_path(path).resolve()
-    try:
-        if target.is_dir():
-            raise MinibpeError(f"{path} is a folder. Name a file, or end a folder's name in /.")
-        nearest_folder = next(parent for parent in target.parents if parent.exists())
-        tempfile.TemporaryFile(dir=nearest_folder).close()
     except OSError as error:
         raise cannot_write(path, error) from error
 

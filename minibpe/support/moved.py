@@ -3,7 +3,6 @@
 import sys
 from importlib import import_module
 from importlib.machinery import ModuleSpec
-from pkgutil import resolve_name
 from types import ModuleType
 
 MOVED = {
@@ -110,7 +109,13 @@ def keep_old_names() -> None:
     sys.meta_path.append(MovedModules())
     for old, new in NEW_NAMES.items():
         if new in sys.modules:  # `import minibpe` alone gives minibpe.text.corpora, for instance
-            import_module(old)
+            sys.modules[old] = sys.modules[new]
+            give_name(old, sys.modules[new])
     for old, new in RENAMED.items():
-        module, _, name = old.rpartition(".")
-        setattr(import_module(f"minibpe.{module}"), name, resolve_name(f"minibpe.{new}"))
+        module, _, name = new.rpartition(".")
+        give_name(f"minibpe.{old}", getattr(import_module(f"minibpe.{module}"), name))
+
+
+def give_name(full_name: str, value: object) -> None:
+    module, _, name = full_name.rpartition(".")
+    setattr(import_module(module), name, value)

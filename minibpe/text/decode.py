@@ -4,17 +4,17 @@ A byte that is not yet part of a whole character travels as a lone surrogate (Py
 "surrogateescape"), so that `decode_bytes` can give it back exactly.
 """
 
+import re
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal, Protocol
 
-import regex
-
 from minibpe.text.pattern import Pattern
 from minibpe.text.split import METASPACE
+from minibpe.text.stage import NoOptions
 from minibpe.text.unicode import unspell_bytes
 
-BYTE_TOKEN = regex.compile(r"<0x[0-9A-Fa-f]{2}>")
+BYTE_TOKEN = re.compile(r"<0x[0-9A-Fa-f]{2}>")
 CLEANUP = {
     **{f" {ending}": ending for ending in ".?!,"},
     **{" ' ": "'", " n't": "n't", " 'm": "'m", " do not": " don't"},
@@ -26,16 +26,14 @@ class Decoder(Protocol):
     def __call__(self, tokens: list[str]) -> list[str]: ...
 
 
-@dataclass(frozen=True)
-class ByteLevel:
+class ByteLevel(NoOptions):
     """["Hello", "Ġworld"] becomes ["Hello world"]."""
 
     def __call__(self, tokens: list[str]) -> list[str]:
         return [b"".join(map(unspell_bytes, tokens)).decode(errors="surrogateescape")]
 
 
-@dataclass(frozen=True)
-class ByteFallback:
+class ByteFallback(NoOptions):
     """["<0xE6>", "<0x9E>", "<0x9C>"] becomes ["果"]."""
 
     def __call__(self, tokens: list[str]) -> list[str]:
@@ -127,7 +125,6 @@ class Replace:
         return [self.pattern.replace(token, self.content) for token in tokens]
 
 
-@dataclass(frozen=True)
-class Fuse:
+class Fuse(NoOptions):
     def __call__(self, tokens: list[str]) -> list[str]:
         return ["".join(tokens)]

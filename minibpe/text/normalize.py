@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from typing import Literal, Protocol
+from unicodedata import combining
 
 import regex
 
@@ -11,8 +12,9 @@ from minibpe.fast.characters import distinct, in_class, replace_characters
 from minibpe.text.pattern import Pattern
 from minibpe.text.quirks import character_tables as tables
 from minibpe.text.split import BERT_HAN
+from minibpe.text.stage import NoOptions
 
-MANY_MARKS = regex.compile(r"\P{ccc=0}{30,}")
+MANY_MARKS = r"\P{ccc=0}{30,}"
 
 
 class Normalizer(Protocol):
@@ -40,13 +42,12 @@ class NormalForm:
 
 def sort_marks(text: str) -> str:
     """unicodedata does this too, but takes quadratic time over a long run of marks."""
-    if not any(map(unicodedata.combining, distinct(text))):
+    if not any(map(combining, distinct(text))):
         return text
-    return MANY_MARKS.sub(lambda run: "".join(sorted(run[0], key=unicodedata.combining)), text)
+    return regex.sub(MANY_MARKS, lambda run: "".join(sorted(run[0], key=combining)), text)
 
 
-@dataclass(frozen=True)
-class Lowercase:
+class Lowercase(NoOptions):
     """Letter by letter, so Σ is σ even at the end of a word, where Python would write ς."""
 
     def __call__(self, text: str) -> str:
@@ -55,8 +56,7 @@ class Lowercase:
         return text.translate(tables.NEW_CAPITALS) if has_new else text
 
 
-@dataclass(frozen=True)
-class StripAccents:
+class StripAccents(NoOptions):
     """Drop combining marks. An accent is one only after NFD or NFKD has taken it off its letter."""
 
     def __call__(self, text: str) -> str:
@@ -90,8 +90,7 @@ class BertNormalizer:
         return Lowercase()(text) if self.lowercase else text
 
 
-@dataclass(frozen=True)
-class Nmt:
+class Nmt(NoOptions):
     """SentencePiece's clean-up for translation: no control characters, and only plain spaces."""
 
     def __call__(self, text: str) -> str:

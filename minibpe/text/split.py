@@ -8,6 +8,7 @@ from minibpe import simple
 from minibpe.fast.characters import in_class, replace_characters
 from minibpe.text.pattern import Pattern
 from minibpe.text.quirks.character_tables import PUNCTUATION, WHITESPACE
+from minibpe.text.stage import NoOptions
 from minibpe.trace import Span
 
 GPT2_PATTERN = simple.PATTERN
@@ -133,8 +134,7 @@ class Metaspace:
 PREFIX_SPACE = Metaspace(" ", "always", split=False)  # the add_prefix_space of byte-level BPE
 
 
-@dataclass(frozen=True)
-class WhitespaceSplit:
+class WhitespaceSplit(NoOptions):
     """Runs of anything but whitespace."""
 
     def __call__(self, pieces: list[str], at_start: bool) -> list[str]:
@@ -144,16 +144,14 @@ class WhitespaceSplit:
         return text.split()
 
 
-@dataclass(frozen=True)
-class Whitespace:
+class Whitespace(NoOptions):
     """Runs of word characters and runs of symbols. The name is the one tokenizer.json gives it."""
 
     def __call__(self, pieces: list[str], at_start: bool) -> list[str]:
         return WORDS_OR_SYMBOLS.matches(" ".join(pieces))
 
 
-@dataclass(frozen=True)
-class BertPreTokenizer:
+class BertPreTokenizer(NoOptions):
     """Cut at whitespace, and around each punctuation mark.
 
     >>> BertPreTokenizer()(["It's $5 or €5"], at_start=True)

@@ -14,7 +14,7 @@ from minibpe.tokenizer import Tokenizer
 # So each character counts as one, as a word processor counts Chinese.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 LETTERS = rf"[\w--{UNSPACED}]+"
-WORD = regex.compile(rf"{UNSPACED}\p{{M}}*|{LETTERS}(?:['’]{LETTERS})*", regex.VERSION1)
+WORD = rf"(?V1){UNSPACED}\p{{M}}*|{LETTERS}(?:['’]{LETTERS})*"
 
 
 def evaluate(
@@ -45,7 +45,7 @@ def evaluate(
     for chunks in documents(corpus, encoding=encoding, column=column):
         text = "".join(chunks)
         size += len(text.encode())
-        words += sum(1 for _ in WORD.finditer(text))
+        words += sum(1 for _ in regex.finditer(WORD, text))
         for name, tokenizer in tokenizers.items():
             try:
                 ids = tokenizer.encode(text, add_special_tokens=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +20,7 @@ from minibpe.trace import Trace
 from minibpe.training.splits import SplitChoice, splitters_for
 
 
-@dataclass(frozen=True)
-class Algorithm:
+class Algorithm(NamedTuple):
     """All that sets one algorithm apart. algorithms.py has a record for each."""
 
     alphabets: tuple[str, ...]  # the default first

@@ -4,7 +4,6 @@ import hashlib
 import re
 import threading
 import warnings
-from dataclasses import replace
 from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -98,8 +97,7 @@ def served(tmp_path, monkeypatch):
     handler = partial(SimpleHTTPRequestHandler, directory=path.parent)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        mock = replace(
-            well_known.RANK_FILES["qwen"],
+        mock = well_known.RANK_FILES["qwen"]._replace(
             url=f"http://127.0.0.1:{server.server_port}/qwen.tiktoken",
             sha256=hashlib.sha256(path.read_bytes()).hexdigest(),
         )

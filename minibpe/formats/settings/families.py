@@ -1,6 +1,6 @@
 """transformers' tokenizer classes, and what each adds to a vocabulary file."""
 
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from minibpe.formats.json_values import Json, get
 from minibpe.formats.well_known import QWEN_PATTERN
@@ -9,11 +9,10 @@ from minibpe.text.normalize import NormalForm, Normalizer
 END_OF_TEXT = "<|endoftext|>"
 
 
-@dataclass(frozen=True)
-class Family:
+class Family(NamedTuple):
     classes: tuple[str, ...]  # tokenizer_config.json's "tokenizer_class", less "Tokenizer"
     model_types: tuple[str, ...]  # config.json's "model_type", which counts if no class is named
-    roles: dict[str, str] = field(default_factory=dict)
+    roles: dict[str, str]
     processor: tuple[str, str, str] | None = None  # its type, and the roles around a text
     normalizers: tuple[Normalizer, ...] = ()
     pattern: str | None = None  # in place of GPT-2's
@@ -25,7 +24,7 @@ ROBERTA_ROLES = LLAMA_ROLES | {"sep": "</s>", "pad": "<pad>", "cls": "<s>", "mas
 BERT_ROLES = {"unk": "[UNK]", "sep": "[SEP]", "pad": "[PAD]", "cls": "[CLS]", "mask": "[MASK]"}
 AS_ROBERTA = ("RobertaProcessing", "cls", "sep")
 
-PLAIN = Family(("PreTrained", "TokenizersBackend"), ())  # takes a tokenizer.json as it is
+PLAIN = Family(("PreTrained", "TokenizersBackend"), (), {})  # takes a tokenizer.json as it is
 BERT = Family(
     ("Bert", "DistilBert", "Electra", "MobileBert", "SqueezeBert"),
     ("bert", "distilbert", "electra", "mobilebert", "squeezebert"),

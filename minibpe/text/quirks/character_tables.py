@@ -2,7 +2,7 @@
 
 Unicode grows every year. That library's tables mostly stopped at versions 8 and 9, while Python's
 move with each release, so exact IDs need tables that stand still. These were found by giving it
-every code point, which tests/test_real_code_points.py does again. Nothing here needs reading.
+every code point, which a test does again. Nothing here needs reading.
 """
 
 import re
@@ -14,10 +14,7 @@ def character_class(ranges: str) -> str:
     >>> character_class("41-5A 61")
     'A-Za'
     """
-    return "".join(
-        "-".join(re.escape(chr(int(code, 16))) for code in part.split("-"))
-        for part in ranges.split()
-    )
+    return re.sub(r"\s*([0-9A-F]+)\s*", lambda code: re.escape(chr(int(code[1], 16))), ranges)
 
 
 # With all of ASCII's symbols, such as $ and +.

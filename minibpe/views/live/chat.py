@@ -7,7 +7,7 @@ from typing import NamedTuple
 import ipywidgets
 
 from minibpe.errors import MinibpeError
-from minibpe.pipeline.chat import Messages, template_variables
+from minibpe.pipeline.chat import Messages, chat_prompt, template_variables
 from minibpe.support.language import _
 from minibpe.tokenizer import Tokenizer
 from minibpe.trace import Span, Token
@@ -90,7 +90,7 @@ def spoken_tokens(
     variables = template_variables(messages, tokenizer.special_tokens, add_generation_prompt, None)
     if len(messages) > MAX_MESSAGES:
         raise MinibpeError(f"That is too much to draw. Give messages[:{MAX_MESSAGES}].")
-    text, pretokenizer = tokenizer._chat_prompt(variables)
+    text, pretokenizer = chat_prompt(tokenizer.chat_template, tokenizer._pretokenizer, variables)
     if trust_messages:
         tokens = tokenizer._locate(text, tokenizer._pretokenizer, "all")
     else:
