@@ -40,7 +40,7 @@ class Encoder:
         self.cache = Cache(self.encode_new_word)
 
     def encode_new_word(self, word: str) -> list[int]:
-        return self.encode_word(word) if len(word) < LONG_WORD else self.encode_many([word])[0]
+        return self.encode_word(word) if len(word) < LONG_WORD else self.encode_many([word])
 
     def encode_word(self, word: str) -> list[int]:
         if not self.byte_level:
@@ -53,8 +53,9 @@ class Encoder:
     def encode(self, words: Iterable[str | int]) -> list[int]:
         rest = iter(words)
         first = list(islice(rest, MANY_WORDS))
-        if len(first) == MANY_WORDS:
-            return self.encode_many(chain(first, rest))[0]
+        is_one_long_word = len(first) == 1 and len(str(first[0])) >= LONG_WORD
+        if len(first) == MANY_WORDS or is_one_long_word:
+            return self.encode_many(chain(first, rest))
         ids: list[int] = []
         cache = self.cache
         for word in first:
@@ -66,28 +67,22 @@ class Encoder:
         edges = [0, *ends]
         if len(words) < MANY_WORDS:
             return [self.encode(words[start:end]) for start, end in pairwise(edges)]
-        ids, lengths = self.encode_many(words)
-        cuts = np.append(0, lengths.cumsum())[edges].tolist()
+        table, rows = self.table_for(words)
+        ids = copied_out(table, rows)
+        cuts = np.append(0, table.lengths.take(rows).cumsum())[edges].tolist()
         return [ids[start:end] for start, end in pairwise(cuts)]
 
-    def encode_many(self, words: Iterable[str | int]) -> tuple[list[int], Ints]:
-        """The IDs, and how many of them each word has."""
+    def encode_many(self, words: Iterable[str | int]) -> list[int]:
+        return copied_out(*self.table_for(words))
+
+    def table_for(self, words: Iterable[str | int]) -> tuple[Rows, Ints]:
+        """A row of IDs for each distinct word, and which row each of the words has."""
         row_of: dict[str | int, int] = defaultdict(count().__next__)  # a new word gets the next row
         rows = np.fromiter(map(row_of.__getitem__, words), np.int64)
-        if int in set(map(type, row_of)):
-            added = Rows.single(word if isinstance(word, int) else MISSING for word in row_of)
-            table = added.filled(self.encode_distinct([w for w in row_of if isinstance(w, str)]))
-        else:
-            table = self.encode_distinct(cast(list[str], list(row_of)))
-
-        # Python makes each ID once, rather than once for each time that it occurs.
-        used = distinct_values(table.values)
-        python_ints = np.empty(used.max(initial=0) + 1, object)
-        python_ints[used] = used
-        ids: list[int] = []
-        for some_ids in table.take(rows):
-            ids += python_ints.take(some_ids).tolist()
-        return ids, table.lengths.take(rows)
+        if int not in set(map(type, row_of)):
+            return self.encode_distinct(cast(list[str], list(row_of))), rows
+        added = Rows.single(word if isinstance(word, int) else MISSING for word in row_of)
+        return added.filled(self.encode_distinct([w for w in row_of if isinstance(w, str)])), rows
 
     def encode_distinct(self, words: list[str]) -> Rows:
         """A row of IDs for each word."""
@@ -111,6 +106,17 @@ class Encoder:
             )
         left_out = np.flatnonzero(rows.lengths == 0).tolist()
         return rows.filled(Rows.of([self.encode_word(words[index]) for index in left_out]))
+
+
+def copied_out(table: Rows, rows: Ints) -> list[int]:
+    """Python makes each ID once, rather than once for each time that it occurs."""
+    used = distinct_values(table.values)
+    python_ints = np.empty(used.max(initial=0) + 1, object)
+    python_ints[used] = used
+    ids: list[int] = []
+    for some_ids in table.take(rows):
+        ids += python_ints.take(some_ids).tolist()
+    return ids
 
 
 def missing_byte(word: str, error: UnknownText) -> MinibpeError:

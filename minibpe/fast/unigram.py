@@ -29,7 +29,10 @@ class FastUnigram(Unigram):
             return list(map(self.vocab.__getitem__, split))
         tokens = []
         for text in self.fuse_unknowns(split):
-            tokens += [text] if text in pieces else self.fallback(text) or [self.unknown(text)]
+            if text in pieces:
+                tokens.append(text)
+            else:
+                tokens += self.fallback(text) or [self.unknown(text)]
         return list(map(self.vocab.__getitem__, tokens))
 
     def best_split(self, word: str) -> list[str]:

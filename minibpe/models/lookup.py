@@ -13,6 +13,10 @@ class Lookup(Model):
     unk_token: str | None = None
     reserved: frozenset[str] = frozenset()  # special tokens, which ordinary text never matches
 
-    def segment(self, word: str) -> list[Piece]:
+    def encode_word(self, word: str) -> list[int]:
         is_known = word in self.vocab and word not in self.reserved
-        return [Piece(self.vocab[word if is_known else self.unknown(word)], 0, len(word))]
+        return [self.vocab[word if is_known else self.unknown(word)]]
+
+    def segment(self, word: str) -> list[Piece]:
+        [token_id] = self.encode_word(word)
+        return [Piece(token_id, 0, len(word))]

@@ -72,8 +72,11 @@ class Unigram(Model):
 
     def fuse_unknowns(self, split: list[str]) -> list[str]:
         """A run of unknown characters is one unknown token, however long it is."""
+        pieces, unknown = self.pieces, self.unk_token
         fused: list[str] = []
-        for is_known, run in groupby(split, lambda t: t in self.pieces and t != self.unk_token):
-            texts = list(run)
-            fused += texts if is_known else ["".join(texts)]
+        for is_known, run in groupby(split, lambda text: text in pieces and text != unknown):
+            if is_known:
+                fused += run
+            else:
+                fused.append("".join(run))
         return fused

@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 
 from minibpe import simple
 from minibpe.fast.characters import in_class, replace_characters
+from minibpe.fast.gpt2_split import gpt2_split_each
 from minibpe.text.pattern import Pattern
 from minibpe.text.quirks.character_tables import PUNCTUATION, WHITESPACE
 from minibpe.text.stage import NoOptions
@@ -67,6 +68,8 @@ class FindAll:
     pattern: Pattern
 
     def __call__(self, pieces: list[str], at_start: bool) -> list[str]:
+        if len(pieces) > 1 and self == GPT2_SPLIT and (together := gpt2_split_each(pieces)):
+            return together[0]  # CLIP splits again what it has split already
         found: list[str] = []
         for piece in pieces:
             found += filter(None, self.pattern.matches(piece))

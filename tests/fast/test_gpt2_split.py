@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from minibpe import corpus, train
 from minibpe.fast.gpt2_split import LONG_TEXT, gpt2_split, gpt2_split_each
-from minibpe.text.split import GPT2_PATTERN
+from minibpe.text.split import GPT2_PATTERN, GPT2_SPLIT
 
 
 @pytest.mark.parametrize("plane", [0, 1, 2, 3, 14])
@@ -44,6 +44,7 @@ def test_splitting_many_texts_at_once_equals_splitting_each(seed):
     words, ends = gpt2_split_each(texts)
     each = [words[start:end] for start, end in pairwise([0, *ends])]
     assert each == [regex.findall(GPT2_PATTERN, text) for text in texts]
+    assert GPT2_SPLIT(texts, at_start=True) == [word for its_words in each for word in its_words]
 
 
 @pytest.mark.parametrize("extra", ["", "\0", "<|endoftext|>", "\ud800"])
