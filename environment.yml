@@ -9,7 +9,6 @@ dependencies:
   - anywidget>=0.9,<0.12
   - babel>=2.15,<3
   - beautifulsoup4>=4.13,<5
-  - chardet>=7.8,<8
   - click>=8.2
   - huggingface_hub>=1.0,<3
   - ipywidgets>=8.1,<9
@@ -35,5 +34,6 @@ dependencies:
   - tqdm>=4.66
   - pip
   - pip:
+      - chardet>=7.8,<8 # conda-forge may have only older ones
       - django-static-mathjax>=3.2.2,<4
       - --editable .
