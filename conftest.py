@@ -1,6 +1,8 @@
 """What every test, and every notebook under nbval, runs with."""
 
+import locale
 import os
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -21,6 +23,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    if sys.platform == "win32":  # or sentencepiece cannot open a path such as C:\Users\张三
+        locale.setlocale(locale.LC_CTYPE, ".UTF8")
     stack = ExitStack()
     config.add_cleanup(stack.close)
     folder = stack.enter_context(data_with_vocabularies())

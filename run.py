@@ -2,6 +2,7 @@
 
 python run.py [JupyterLab options]    open your own copy of the course, in minibpe-lessons
 python run.py --lang zh-Hans          the same, in Chinese; `lab --help` lists more options
+python run.py torch                   add PyTorch, which lesson 13 needs
 python run.py test [pytest options]   run the quick tests, and every English lesson under nbval
 python run.py test --all              add the slow, whole-book and browser tests, and translations
 python run.py refresh [notebooks]     run notebooks afresh and leave them fit to commit
@@ -11,6 +12,7 @@ python run.py setup                   only install, the development tools too
 import ast
 import hashlib
 import os
+import platform
 import shutil
 import signal
 import subprocess
@@ -20,13 +22,16 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+PIP = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check"]
 STAMP = VENV / "installed-by-run.txt"  # empty until an install has finished
 MODULES = {
     "lab": ["minibpe", "lab"],
     "test": ["pytest", "--nbval", "--nbval-current-env", "-n", "auto", "--maxprocesses=4"],
     "refresh": ["tools.refresh"],
     "setup": [],
+    "torch": [],
 }
+TORCH = "torch>=2.4,<=2.13.0"  # the newest that is tested, or an older one for an older system
 # uv does not read pip's settings, so each of these is passed on under the name that uv knows.
 UV_VARIABLES = {
     "index-url": ["UV_DEFAULT_INDEX"],
@@ -55,17 +60,34 @@ def install(extras: "list[str]") -> None:
     STAMP.write_text("", "utf-8")
     if str(ROOT) not in found:  # new, interrupted or moved: nothing in it can be relied on
         create_environment()
-    pip = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check"]
     pinned = ["--constraint", "constraints.txt"]
     project = [*pinned, "--editable", f".[{','.join(extras)}]"]
-    if subprocess.call([*pip, "--quiet", *pinned, "uv"], cwd=ROOT) or uv_install(PYTHON, project):
+    if subprocess.call([*PIP, "--quiet", *pinned, "uv"], cwd=ROOT) or uv_install(PYTHON, project):
         print("uv could not install it. Trying pip, which takes a few minutes.", flush=True)
-        if subprocess.call(pip + project, cwd=ROOT):
+        if subprocess.call(PIP + project, cwd=ROOT):
             sys.exit(
                 "The install failed, and the lines above say why. If a package could not be "
                 "built, see 'Where it installs' in docs/development.md."
             )
     STAMP.write_text("\n".join(wanted), "utf-8")
+
+
+def install_torch() -> None:
+    without_it = "You can read lesson 13 with its saved results, and no other lesson needs PyTorch."
+    if (platform.system(), platform.machine()) == ("Darwin", "x86_64"):
+        sys.exit(
+            "PyTorch stopped making builds for Intel Macs, and its last one cannot use NumPy 2. "
+            f"{without_it} On Apple silicon, install an arm64 Python, and delete .venv."
+        )
+    install(["course"])
+    if platform.system() == "Linux":
+        print("On Linux, PyTorch usually brings several gigabytes of GPU libraries.", flush=True)
+    if subprocess.call([*PIP, "--no-compile", "--constraint", "constraints.txt", TORCH], cwd=ROOT):
+        sys.exit(
+            "PyTorch could not be installed. If the lines above say that no version matches, it "
+            f"has no build for this system and this Python. {without_it}"
+        )
+    print("PyTorch is installed. If lesson 13 is open, restart its kernel.")
 
 
 def uv_install(python: Path, arguments: "list[str]") -> int:
@@ -133,6 +155,9 @@ def main(arguments: "list[str]") -> None:
     name, *options = arguments
     if name not in MODULES:
         sys.exit(f"Unknown command {name!r}. Choose one of: {', '.join(MODULES)}.")
+    if name == "torch":
+        install_torch()
+        return
     install(["course"] if name == "lab" else ["course", "dev"])
     if name in ("lab", "test"):
         os.chdir(ROOT)

@@ -6,23 +6,25 @@ from importlib.metadata import version
 
 import click
 
-from benchmarks import everyday, feel, growth, memory, speed, widgets
+from benchmarks import calls, everyday, feel, growth, memory, speed, summary, widgets
 
 SECTIONS = {
     "speed": speed,
     "everyday": everyday,
+    "calls": calls,
     "growth": growth,
     "memory": memory,
     "feel": feel,
     "widgets": widgets,
+    "summary": summary,
 }
-PACKAGES = ("numpy", "tiktoken", "tokenizers", "sentencepiece", "rustbpe")
+PACKAGES = ("numpy", "tiktoken", "tokenizers", "sentencepiece", "rustbpe", "transformers")
 
 
 @click.command(help=__doc__)
 @click.argument("sections", nargs=-1, type=click.Choice(list(SECTIONS)))
-@click.option("--repeats", default=5, show_default=True, type=click.IntRange(1))
-@click.option("--only", default="", help="Run only the rows whose name holds this text.")
+@click.option("--repeats", default=3, show_default=True, type=click.IntRange(1))
+@click.option("--only", default="", help="Run only the rows whose name holds each of these words.")
 def main(sections: tuple[str, ...], repeats: int, only: str) -> None:
     os.environ["TQDM_DISABLE"] = "1"
     os.environ["PYTHONWARNINGS"] = "ignore:Training stopped"

@@ -9,11 +9,13 @@ import minibpe
 from benchmarks.measuring import Job
 from minibpe import steps
 from minibpe.formats import hub
-from minibpe.text.split import GPT2_PATTERN
+from minibpe.formats.well_known import rank_file_path
+from minibpe.text.split import GPT2_PATTERN, GPT4O_PATTERN
 from minibpe.text.unicode import unspell_bytes
 
 THREADS = os.cpu_count() or 1
 NAIVE_MERGES = 100
+LINE = "It's ripe, 苹果熟了。"
 
 
 def parts(book: str) -> list[str]:
@@ -31,7 +33,7 @@ def our_training(book: str, size: int, **options: Any) -> Job:
     corpus = parts(book)
     return Job(
         lambda: minibpe.train(corpus, size, **options),
-        lambda tokenizer: [tokenizer.token_bytes(index) for index in range(size)],
+        lambda tokenizer: [tokenizer.token_bytes(index) for index in range(len(tokenizer))],
     )
 
 
@@ -87,6 +89,7 @@ def sentencepiece_training(book: str, size: int) -> Job:
             model_writer=io.BytesIO(),
             model_type="unigram",
             vocab_size=size,
+            hard_vocab_limit=False,
             character_coverage=1.0,
             normalization_rule_name="identity",
             remove_extra_whitespaces=False,
@@ -104,8 +107,36 @@ def our_encoding(book: str, model: str) -> Job:
     return Job(lambda: tokenizer.encode(text, add_special_tokens=False), list)
 
 
-def our_encoding_by_spiece_model(book: str) -> Job:
+def our_spiece_model(book: str) -> Job:
     return our_encoding(book, spiece_model())
+
+
+def warmed_up(model: str) -> minibpe.Tokenizer:
+    tokenizer = minibpe.load(model)
+    tokenizer.encode(LINE)
+    return tokenizer
+
+
+def our_gpt4o(book: str) -> Job:
+    text, tokenizer = minibpe.corpus(book), warmed_up("gpt-4o")
+    return Job(lambda: tokenizer.encode(text), list)
+
+
+def tiktoken_gpt4o(book: str) -> Job:
+    text, encoding = minibpe.corpus(book), tiktoken_o200k()
+    encoding.encode_ordinary(LINE)
+    return Job(lambda: encoding.encode_ordinary(text), list)
+
+
+def tiktoken_o200k() -> Any:
+    import tiktoken
+    from tiktoken.load import load_tiktoken_bpe
+
+    os.environ["TIKTOKEN_CACHE_DIR"] = ""  # or it would first copy the file
+    ranks = load_tiktoken_bpe(str(rank_file_path("gpt-4o")))
+    return tiktoken.Encoding(
+        "o200k", pat_str=GPT4O_PATTERN, mergeable_ranks=ranks, special_tokens={}
+    )
 
 
 def tiktoken_gpt2() -> Any:

@@ -1,6 +1,5 @@
 """The calls that people make most, and the peers that are faster than we are."""
 
-import os
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -10,13 +9,10 @@ from tempfile import TemporaryDirectory
 import minibpe
 from benchmarks import contestants as c
 from benchmarks.measuring import Job
-from benchmarks.speed import JOURNEY, PRIDE, Race, run_races
+from benchmarks.races import JOURNEY, PRIDE, Limits, Race, report_races
 from minibpe.formats import hub
-from minibpe.formats.well_known import rank_file_path
-from minibpe.text.split import GPT4O_PATTERN
 from tools.peers import peer_folder
 
-LINE = "It's ripe, 苹果熟了。"
 NEW_MERGES = 2000
 
 
@@ -50,24 +46,15 @@ def tiktoken_loop(book: str) -> Job:
 
 
 def our_load(book: str) -> Job:
-    text = minibpe.corpus(book) if book else LINE
+    text = minibpe.corpus(book) if book else c.LINE
     return Job(lambda: minibpe.load("gpt-4o").encode(text), list)
 
 
 def tiktoken_load(book: str) -> Job:
-    import tiktoken
-    from tiktoken.load import load_tiktoken_bpe
+    import tiktoken.load  # noqa: F401  so that importing it is not timed
 
-    os.environ["TIKTOKEN_CACHE_DIR"] = ""  # or it would first copy the file
-    text = minibpe.corpus(book) if book else LINE
-    path = str(rank_file_path("gpt-4o"))
-
-    def run() -> list[int]:
-        ranks = load_tiktoken_bpe(path)
-        options = {"pat_str": GPT4O_PATTERN, "mergeable_ranks": ranks, "special_tokens": {}}
-        return tiktoken.Encoding("o200k_base", **options).encode_ordinary(text)
-
-    return Job(run, list)
+    text = minibpe.corpus(book) if book else c.LINE
+    return Job(lambda: c.tiktoken_o200k().encode_ordinary(text), list)
 
 
 def our_extension(book: str) -> Job:
@@ -104,22 +91,22 @@ def from_our_file(book: str, peer: str) -> Job:
         return Job(lambda: compiled.encode(text).ids, list)
 
 
+def on_both(limit: float | None) -> Limits:
+    return {JOURNEY: limit, PRIDE: limit}
+
+
 def races() -> Iterator[Race]:
-    for book, loop_target in ((JOURNEY, 6), (PRIDE, 4)):
-        yield Race("decode GPT-2", book, our_decoding, "tiktoken", tiktoken_decoding, 3)
-        yield Race("encode line by line", book, our_loop, "tiktoken", tiktoken_loop, loop_target)
-        yield Race(
-            "encode_batch of the lines", book, our_batch, "tiktoken's loop", tiktoken_loop, 2
-        )
-        yield Race("load GPT-4o, encode a book", book, our_load, "tiktoken", tiktoken_load, 3)
-    yield Race("load GPT-4o, encode a line", "", our_load, "tiktoken", tiktoken_load, 2)
+    yield Race("decode GPT-2", our_decoding, "tiktoken", tiktoken_decoding, on_both(3))
+    yield Race("encode line by line", our_loop, "tiktoken", tiktoken_loop, {JOURNEY: 6, PRIDE: 5})
+    yield Race("encode_batch of the lines", our_batch, "tiktoken's loop", tiktoken_loop, on_both(2))
+    yield Race("load GPT-4o, encode a book", our_load, "tiktoken", tiktoken_load, on_both(3))
+    yield Race("load GPT-4o, encode a line", our_load, "tiktoken", tiktoken_load, {"": 2})
     work, peer = f"extend GPT-2 by {NEW_MERGES:,}", bpe_continue_extension
-    yield Race(work, JOURNEY, our_extension, "bpe-continue", peer, 1, must_agree=False)
+    yield Race(work, our_extension, "bpe-continue", peer, {JOURNEY: 1}, must_agree=False)
     ours = partial(c.our_encoding, model="gpt2")
-    for book in (JOURNEY, PRIDE):
-        for name in ("gigatoken", "tokenizers 1.0"):
-            yield Race("encode GPT-2", book, ours, name, partial(from_our_file, peer=name), None)
+    for name in ("gigatoken", "tokenizers 1.0"):
+        yield Race("encode GPT-2", ours, name, partial(from_our_file, peer=name), on_both(None))
 
 
 def report(repeats: int, only: str) -> None:
-    run_races(races(), repeats, only)
+    report_races(races(), repeats, only)

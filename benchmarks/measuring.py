@@ -1,5 +1,6 @@
 """Time a job in a process of its own, so that nothing is cached and its memory is its own."""
 
+import gc
 import hashlib
 import multiprocessing
 import sys
@@ -33,6 +34,7 @@ def measure(prepare: Callable[[], Job]) -> Measurement:
 
 def measure_here(prepare: Callable[[], Job]) -> Measurement:
     job = prepare()
+    gc.collect()
     start = time.perf_counter()
     result = job.run()
     seconds, peak = time.perf_counter() - start, peak_mb()
@@ -51,6 +53,19 @@ def peak_mb() -> float:
 
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     return float("nan")
+
+
+def is_picked(only: str, *names: str) -> bool:
+    return all(word in " ".join(names).lower() for word in only.lower().split())
+
+
+def judged(figure: float, limit: float | None, digits: int = 2) -> tuple[str, str]:
+    """A figure and its limit, as two cells."""
+    shown = f"{figure:.{digits}f}"
+    if limit is None:
+        return shown, ""
+    at_most = f"{round(limit, digits):g}"
+    return shown, at_most if figure <= limit else f"**{at_most}: over**"
 
 
 def print_header(*names: str) -> None:

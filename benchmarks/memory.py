@@ -7,15 +7,15 @@ from pathlib import Path
 
 import minibpe
 from benchmarks import texts
-from benchmarks.measuring import Job, measure, print_header, print_row
+from benchmarks.measuring import Job, is_picked, judged, measure, print_header, print_row
 from minibpe.tensors import write_bin
+from minibpe.text.split import GPT2_PATTERN
 
 
-def write_corpus(path: Path, make: Callable[[int, int], str], megabytes: int) -> Path:
+def write_corpus(path: Path, make: Callable[[int, int], str], megabytes: int) -> None:
     with path.open("wb") as file:
         while file.tell() < megabytes * 10**6:
             file.write(make(500_000, file.tell()).encode())
-    return path
 
 
 def training(path: Path, algorithm: str) -> Job:
@@ -26,17 +26,31 @@ def writing(path: Path) -> Job:
     return Job(lambda: write_bin(minibpe.load("gpt2"), path, path.parent / "tokens"))
 
 
+def rustbpe_training(path: Path) -> Job:
+    import rustbpe
+
+    def run() -> None:
+        with path.open(encoding="utf-8") as lines:
+            rustbpe.Tokenizer().train_from_iterator(lines, 8000, pattern=GPT2_PATTERN)
+
+    return Job(run)
+
+
 def report(repeats: int, only: str) -> None:
-    print_header("Work", "Peak MB", "At most", "Seconds")
+    print_header("Work", "Seconds", "Peak MB", "At most")
     with tempfile.TemporaryDirectory() as folder:
-        rows = [
-            (f"train {name}, 8,000 tokens, 20 MB of Chinese", texts.chinese, 20, job, 2000)
-            for name in ("bpe", "wordpiece", "unigram")
-            for job in [partial(training, algorithm=name)]
-        ]
-        rows += [("write_bin with GPT-2, 200 MB of English", texts.english, 200, writing, 500)]
-        for name, make, megabytes, job, limit in (row for row in rows if only in row[0]):
-            result = measure(
-                partial(job, write_corpus(Path(folder, "corpus.txt"), make, megabytes))
-            )
-            print_row(name, f"{result.peak_mb:.0f}", limit, f"{result.seconds:.0f}")
+        path = Path(folder, "corpus.txt")
+
+        def show(work: str, job: Callable[[Path], Job], limit: float | None) -> float:
+            result = measure(partial(job, path))
+            print_row(work, f"{result.seconds:.0f}", *judged(result.peak_mb, limit, digits=0))
+            return result.peak_mb
+
+        for name in ("bpe", "wordpiece", "unigram"):
+            if is_picked(only, work := f"train {name}, 8,000 tokens, 20 MB of Chinese"):
+                write_corpus(path, texts.chinese, 20)
+                limit = show("rustbpe: " + work, rustbpe_training, None) if name == "bpe" else 2000
+                show(work, partial(training, algorithm=name), limit)
+        if is_picked(only, work := "write_bin with GPT-2, 200 MB of English"):
+            write_corpus(path, texts.english, 200)
+            show(work, writing, 500)

@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.measuring import print_header, print_row
+from benchmarks.measuring import judged, print_header, print_row
 from tests.browser.jupyter_lab import running_lab
 
 SETUP = """import minibpe
-from minibpe.views import MergeStepper, Playground
+from minibpe.views import MergeStepper, NextToken, Playground
 novel = minibpe.train(minibpe.corpus("journey-to-the-west"), 756)
 gpt2 = minibpe.load("gpt2")"""
 
@@ -30,6 +30,14 @@ KEYSTROKE = f"""async (area, letter) => {{
     box.dispatchEvent(new Event("input", {{ bubbles: true }}));
     while (!area.textContent.includes(`for ${{box.value.length}} characters`))
         await new Promise((done) => setTimeout(done, 2));
+    {PAINTED}
+    return performance.now() - start;
+}}"""
+NEW_ANSWER = f"""async (area, letter) => {{
+    const box = area.querySelector("textarea"), old = area.textContent, start = performance.now();
+    box.value += letter;
+    box.dispatchEvent(new Event("input", {{ bubbles: true }}));
+    while (area.textContent === old) await new Promise((done) => setTimeout(done, 2));
     {PAINTED}
     return performance.now() - start;
 }}"""
@@ -62,9 +70,15 @@ def report(repeats: int, only: str) -> None:
             typed = "world! 我有一顆蘋果, and a pineapple."
             keystroke = median(paced(playground, KEYSTROKE, letter) for letter in typed)
 
+            next_token = lab.run('NextToken("The capital of the United States of")')
+            next_token.get_by_text("Click a token").wait_for(timeout=120_000)
+            answer = median(paced(next_token, NEW_ANSWER, letter) for letter in " America is")
+
     print_header("Wait", "Milliseconds", "At most")
-    print_row(
-        "`MergeStepper` opens 500 merges of journey-to-the-west", f"{opening * 1000:.0f}", 5000
-    )
-    print_row("one step of it", f"{step:.0f}", 50)
-    print_row("a keystroke in GPT-2's `Playground`", f"{keystroke:.0f}", 100)
+    for wait, milliseconds, limit in [
+        ("`MergeStepper` opens 500 merges of journey-to-the-west", opening * 1000, 5000),
+        ("one step of it", step, 50),
+        ("a keystroke in GPT-2's `Playground`", keystroke, 100),
+        ("a keystroke in `NextToken`", answer, 500),
+    ]:
+        print_row(wait, *judged(milliseconds, limit, digits=0))

@@ -3,9 +3,9 @@
 from minibpe.corpora.named import corpus
 from minibpe.corpora.reading import read_text
 from minibpe.errors import MinibpeError, MinibpeWarning
-from minibpe.formats.loading import load, save
+from minibpe.formats.loading import load
+from minibpe.formats.saving import save
 from minibpe.support.language import set_language
-from minibpe.support.moved import keep_old_names
 from minibpe.tokenizer import Tokenizer
 from minibpe.training.evaluation import evaluate
 from minibpe.training.extension import extend
@@ -24,5 +24,3 @@ __all__ = [
     "set_language",
     "train",
 ]
-
-keep_old_names()

@@ -3,29 +3,38 @@
 GPT-2, CLIP, T5 and BERT are four configurations of it. `train` and `load` make one.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property, partial
-from typing import Any, Literal, overload
+from functools import cached_property
+from itertools import chain
+from typing import Any, overload
 
-from minibpe.errors import MinibpeError, require_count
-from minibpe.fast.encoder import Encoder
+from minibpe.errors import MinibpeError, require_count, warn
 from minibpe.models.base import Model
 from minibpe.models.bpe import BPE
-from minibpe.pipeline.added_tokens import AddedToken, Roles
+from minibpe.pipeline.added_tokens import AddedToken, Lookout, Roles, harmless
 from minibpe.pipeline.adding import SpecialTokens, with_roles, with_tokens
-from minibpe.pipeline.batches import (
-    Batch,
-    Encoded,
-    Shape,
-    Texts,
-    as_batch,
-    model_keys,
-    text_columns,
+from minibpe.pipeline.attributes import (
+    Carried,
+    RoleId,
+    RoleToken,
+    check_assignment,
+    methods_refuse_unknown_options,
 )
+from minibpe.pipeline.chunks import cut_into_chunks
 from minibpe.pipeline.decode_stream import stream_text
-from minibpe.pipeline.explain import explain_text
-from minibpe.pipeline.offsets import locate_tokens, offsets_of
+from minibpe.pipeline.encoded import Reader
+from minibpe.pipeline.encoder import LONG_TEXT, Encoder
+from minibpe.pipeline.explain import explain_text, tokens_of
+from minibpe.pipeline.located import LocatedWords
+from minibpe.pipeline.model_inputs import (
+    Batch,
+    Texts,
+    finished,
+    lay_out,
+    text_columns,
+    usual_input_names,
+)
 from minibpe.pipeline.pretokenizer import (
     Allowed,
     PreTokenizer,
@@ -35,23 +44,27 @@ from minibpe.pipeline.pretokenizer import (
     require_modest_growth,
     require_str,
 )
+from minibpe.pipeline.shape import Shape
 from minibpe.pipeline.stream import stream_words
 from minibpe.pipeline.template import Template
 from minibpe.pipeline.vocabulary import Vocabulary, as_python
+from minibpe.steps import Symbol
 from minibpe.support import limits
 from minibpe.text.decode import BYTE_TOKEN, ByteLevel, Decoder
 from minibpe.text.normalize import Normalizer
 from minibpe.text.split import METASPACE, Splitter
 from minibpe.text.unicode import unspell_bytes
-from minibpe.trace import Explanation, Symbol, Token, Trace
+from minibpe.trace import Explanation, Token, Trace
 
 CACHED_FROM = {
     "_pretokenizer": {"added_tokens", "normalizers", "splitters"},
     "_vocabulary": {"model", "byte_level", "added_tokens", "normalizers", "decoders"},
+    "_lookout": {"added_tokens"},
     "_encoder": {"model", "byte_level"},
 }
 
 
+@methods_refuse_unknown_options
 @dataclass(eq=False, repr=False)
 class Tokenizer:
     model: Model
@@ -65,35 +78,59 @@ class Tokenizer:
     trace: Trace | None = None
     chat_template: str | None = None  # in Jinja, as the model's makers wrote it
     padding_side: str = "right"  # unless a call says otherwise
+    truncation_side: str = "right"  # the end that is cut off
+    model_max_length: int | None = None  # what truncation=True cuts to
+    named_chat_templates: dict[str, str] = field(default_factory=dict)  # such as "tool_use"
+    named_tokens: dict[str, str] = field(default_factory=dict)  # {"image_token": "<image>"}
+    carried: Carried = field(default_factory=lambda: Carried({}, {}))
+
+    bos_token, bos_token_id = RoleToken(), RoleId()
+    eos_token, eos_token_id = RoleToken(), RoleId()
+    unk_token, unk_token_id = RoleToken(), RoleId()
+    sep_token, sep_token_id = RoleToken(), RoleId()
+    pad_token, pad_token_id = RoleToken(), RoleId()
+    cls_token, cls_token_id = RoleToken(), RoleId()
+    mask_token, mask_token_id = RoleToken(), RoleId()
 
     def encode(
         self,
         text: str,
         *,
         add_special_tokens: bool = True,
-        allowed_special: Allowed = (),
+        allowed_special: Allowed | None = None,
         max_length: int | None = None,
     ) -> list[int]:
         """Text to IDs. A special token's spelling is ordinary text unless it is allowed."""
-        ids = self._encoder.encode(self._pretokenizer.pieces(text, allowed_special))
+        allowed = self._allowed(allowed_special, [text])
+        ids = self._encoder.encode(text, self._pretokenizer, allowed)
         template = self.template if add_special_tokens else Template()
-        return template.wrap(template.fit(ids, max_length))
+        return template.wrap(template.fit(ids, max_length, self.truncation_side))
 
     def encode_batch(
         self,
         texts: Iterable[str],
         *,
         add_special_tokens: bool = True,
-        allowed_special: Allowed = (),
+        allowed_special: Allowed | None = None,
         max_length: int | None = None,
     ) -> list[list[int]]:
         """What `encode` gives for each text, and faster."""
         if isinstance(texts, str) or not isinstance(texts, Iterable):
             raise MinibpeError("encode_batch takes a list of texts. For one text, use encode.")
         refuse_table(texts)
-        rows = self._encoder.encode_each(*self._pretokenizer.pieces_of_each(texts, allowed_special))
+        texts = list(texts)
+        allowed = self._allowed(allowed_special, texts)
+        rows = self._encoder.encode_each(texts, self._pretokenizer, allowed)
         template = self.template if add_special_tokens else Template()
-        return [template.wrap(template.fit(ids, max_length)) for ids in rows]
+        return [template.wrap(template.fit(ids, max_length, self.truncation_side)) for ids in rows]
+
+    def _allowed(self, given: Allowed | None, texts: Iterable[str], usual: Allowed = ()) -> Allowed:
+        """The special tokens to find. Unless the caller chose, any other is worth a warning."""
+        if given is not None:
+            return given
+        for text in texts:
+            self._lookout.check(text, usual)
+        return usual
 
     def __call__(
         self,
@@ -104,86 +141,93 @@ class Tokenizer:
         padding_side: str | None = None,
         truncation: bool | str | None = None,
         max_length: int | None = None,
+        stride: int = 0,
+        is_split_into_words: bool = False,
+        return_overflowing_tokens: bool = False,
         return_offsets_mapping: bool = False,
         return_tensors: str | None = None,
         add_special_tokens: bool = True,
-        allowed_special: Allowed = (),
+        allowed_special: Allowed | None = None,
     ) -> Batch:
         """A text, a pair or a list of either, as the dict that a model of transformers takes."""
-        shape = Shape(padding, padding_side or self.padding_side, truncation, max_length)
-        columns = [
-            self._encode_column(texts, allowed_special, return_offsets_mapping)
-            for texts in text_columns(text, text_pair)
-        ]
-        layout = self.template.layout(is_pair=len(columns) == 2)
+        shape = Shape(
+            self, padding, truncation, max_length, padding_side, stride, return_overflowing_tokens
+        )
+        given, is_one = text_columns(text, text_pair, is_split_into_words)
+        texts = map(" ".join, chain(*given)) if is_split_into_words else chain(*given)
+        usual = harmless(self.special_tokens, self._vocabulary.added)
+        reader = self._reader(self._allowed(allowed_special, texts, usual))
+        read = reader.lists_of_words if is_split_into_words else reader.texts
+        encoded = [read(column, return_offsets_mapping) for column in given]
+        layout = self.template.layout(is_pair=len(given) == 2)
         if not add_special_tokens:
             layout = tuple((part, type_id) for part, type_id in layout if isinstance(part, str))
-        rows = [shape.row(layout, list(texts)) for texts in zip(*columns, strict=True)]
-        pad = self.special_tokens.get("pad")
-        shape.pad(rows, self._vocabulary.id_of.get(pad) if isinstance(pad, str) else None)
-        keys = model_keys(self.template, self.special_tokens, return_offsets_mapping)
-        return as_batch(rows, keys, isinstance(text, str), return_tensors)
+        columns, rows = lay_out(encoded, layout, shape, return_offsets_mapping)
+        inputs = finished(columns, is_one and not return_overflowing_tokens, return_tensors)
+        names = self.carried.settings.get("model_input_names")
+        names = names or usual_input_names(self.template, self.special_tokens)
+        return Batch(inputs, rows, unlisted={"token_type_ids", "attention_mask"} - set(names))
 
-    def _encode_column(self, texts: list[str], allowed: Allowed, offsets: bool) -> list[Encoded]:
-        rows = self.encode_batch(texts, add_special_tokens=False, allowed_special=allowed)
-        if not offsets:
-            return [Encoded(ids, []) for ids in rows]
-        spans = (
-            offsets_of(self._locate(text, self._pretokenizer, allowed), text, self.template)
-            for text in map(checked_text, texts)
-        )
-        return list(map(Encoded, rows, spans))
+    def _reader(self, allowed: Allowed = ()) -> Reader:
+        return Reader(self._pretokenizer, allowed, self._encoder, self.template, self._vocabulary)
 
-    @overload
+    def chunk(self, text: str, max_tokens: int, *, overlap: int = 0) -> list[str]:
+        """Slices of the text that each encode as `max_tokens` at most, the template's included.
+
+        Neighbours share up to `overlap` tokens. With none, the slices join to the text.
+        """
+        return cut_into_chunks(require_str(text), self._reader(), max_tokens, overlap)
+
     def apply_chat_template(
         self,
-        messages: Sequence[Mapping[str, Any]],
-        *,
-        add_generation_prompt: bool = ...,
-        tokenize: Literal[True] = ...,
-        tools: Sequence[Any] | None = ...,
-    ) -> list[int]: ...
-    @overload
-    def apply_chat_template(
-        self,
-        messages: Sequence[Mapping[str, Any]],
-        *,
-        add_generation_prompt: bool = ...,
-        tokenize: Literal[False],
-        tools: Sequence[Any] | None = ...,
-    ) -> str: ...
-    def apply_chat_template(
-        self,
-        messages: Sequence[Mapping[str, Any]],
+        messages: Sequence[Any],
         *,
         add_generation_prompt: bool = False,
-        tokenize: bool = True,
+        continue_final_message: bool | str = False,
         tools: Sequence[Any] | None = None,
-    ) -> list[int] | str:
-        """A conversation as a chat model reads it. A special token in a message stays text."""
+        chat_template: str | None = None,
+        tokenize: bool = True,
+        return_dict: bool = False,
+        return_assistant_tokens_mask: bool = False,
+        padding: bool | str = False,
+        truncation: bool | str | None = None,
+        max_length: int | None = None,
+        return_tensors: str | None = None,
+        **variables: Any,
+    ) -> Any:
+        """One conversation, or several, as IDs. A special token in a message stays text."""
         # Imported only now, since it brings Jinja along.
-        from minibpe.pipeline.chat import chat_prompt, chat_template, template_variables
+        from minibpe.pipeline.chat.conversation import Chat
 
-        variables = template_variables(messages, self.special_tokens, add_generation_prompt, tools)
+        chat = Chat(
+            self, add_generation_prompt, continue_final_message, tools, chat_template, variables
+        )
+        if return_assistant_tokens_mask:
+            chat.require_mask_is_possible(tokenize and return_dict)
         if not tokenize:
-            return chat_template(self.chat_template, self.added_tokens).text(variables)
-        text, pretokenizer = chat_prompt(self.chat_template, self._pretokenizer, variables)
-        ids = self._encoder.encode(pretokenizer.pieces(text))
-        pretokenizer.require_no_other_special(text, ids, self.model.unk_token)
-        return ids
+            if padding or truncation or max_length is not None:
+                warn("tokenize=False gives the whole text. Only IDs are padded or truncated.")
+            return chat.texts(messages)
+        shape = Shape(self, padding, truncation, max_length)
+        batch = chat.batch(messages, shape, return_assistant_tokens_mask, return_tensors)
+        return batch if return_dict else batch["input_ids"]
 
     def encode_stream(
-        self, chunks: Iterable[str], *, allowed_special: Allowed = ()
+        self, chunks: Iterable[str], *, allowed_special: Allowed | None = None
     ) -> Iterator[list[int]]:
         """The IDs of the joined chunks, without the template, a batch at a time."""
         if not isinstance(chunks, Iterable):
             raise MinibpeError("encode_stream takes pieces of text, such as an open file's lines.")
         refuse_table(chunks)
-        words_of = partial(self._pretokenizer.pieces, allowed_special=allowed_special)
-        words = stream_words(map(require_str, chunks), words_of)
-        return map(self._encoder.encode, words)
 
-    def tokenize(self, text: str, *, allowed_special: Allowed = ()) -> list[str]:
+        def words_of(text: str) -> Iterable[str | int]:
+            split = self._pretokenizer.pieces if len(text) >= LONG_TEXT else self._pretokenizer
+            return split(text, self._allowed(allowed_special, [text]))
+
+        words = stream_words(map(require_str, chunks), words_of)
+        return map(self._encoder.encode_streamed, words)
+
+    def tokenize(self, text: str, *, allowed_special: Allowed | None = None) -> list[str]:
         """Text to tokens, as the vocabulary spells them, without the template."""
         ids = self.encode(text, add_special_tokens=False, allowed_special=allowed_special)
         return self.convert_ids_to_tokens(ids)
@@ -197,24 +241,24 @@ class Tokenizer:
         text: str,
         *,
         add_special_tokens: bool = True,
-        allowed_special: Allowed = (),
+        allowed_special: Allowed | None = None,
         max_length: int | None = None,
     ) -> Explanation:
         """What `encode` does, with each stage's output, each token's span and each merge."""
+        allowed = () if allowed_special is None else allowed_special
         return explain_text(
-            checked_text(text),
-            self._pretokenizer,
-            self._encoder.model,
-            self.template if add_special_tokens else Template(),
+            LocatedWords(checked_text(text), self._pretokenizer, allowed, narrow=False),
+            self.model,
+            self.byte_level,
             self._vocabulary.token_of,
-            byte_level=self.byte_level,
-            allowed_special=allowed_special,
-            max_length=max_length,
+            self.template if add_special_tokens else Template(),
+            max_length,
+            self.truncation_side,
         )
 
     def _locate(self, text: str, pretokenizer: PreTokenizer, allowed: Allowed = ()) -> list[Token]:
-        model, token_of = self._encoder.model, self._vocabulary.token_of
-        return locate_tokens(text, pretokenizer, allowed, model, token_of, self.byte_level)
+        located = LocatedWords(text, pretokenizer, allowed, narrow=True)
+        return tokens_of(located, self.model, self.byte_level, self._vocabulary.token_of)
 
     def decode(self, ids: Iterable[int], *, skip_special_tokens: bool = False) -> str:
         """IDs to text. Part of a character becomes U+FFFD; `decode_bytes` keeps it."""
@@ -235,8 +279,7 @@ class Tokenizer:
         """The text in pieces, as the IDs arrive, and never half of a character."""
         if not isinstance(ids := as_python(ids), Iterable):
             raise MinibpeError("decode_stream takes IDs: a list, or a generator that yields them.")
-        spell = self._vocabulary.for_decoding
-        tokens = (token for token_id in ids for token in spell([token_id], skip_special_tokens))
+        tokens = self._vocabulary.each_for_decoding(ids, skip_special_tokens)
         return stream_text(tokens, self._decode_tokens, self.decoders or ())
 
     def decode_bytes(self, ids: Iterable[int], *, skip_special_tokens: bool = False) -> bytes:
@@ -268,11 +311,13 @@ class Tokenizer:
     def convert_tokens_to_ids(self, tokens: Iterable[str]) -> list[int]: ...
     def convert_tokens_to_ids(self, tokens: str | Iterable[str]) -> int | list[int]:
         """A token outside the vocabulary gets the unknown token's ID, if there is one."""
+        id_of = self._vocabulary.id_of
         if not isinstance(tokens, str):
-            return [self.convert_tokens_to_ids(token) for token in checked_tokens(tokens)]
-        id_of, unknown = self._vocabulary.id_of, self.special_tokens.get("unk")
+            one = self.convert_tokens_to_ids
+            return [id_of[each] if each in id_of else one(each) for each in checked_tokens(tokens)]
         if tokens in id_of:
             return id_of[tokens]
+        unknown = self.special_tokens.get("unk")
         return id_of[unknown if isinstance(unknown, str) else self.model.unknown(tokens)]
 
     @overload
@@ -351,6 +396,11 @@ class Tokenizer:
 
     def __setattr__(self, name: str, value: object) -> None:
         """What was cached from a field's old value goes with it."""
+        check_assignment(Tokenizer, name, value)
+        if name == "chat_template":  # as in transformers, it takes the place of all the old ones
+            self.named_chat_templates = dict(value) if isinstance(value, dict) else {}
+            if isinstance(value, dict):
+                value = self.named_chat_templates.pop("default", None)
         super().__setattr__(name, value)
         for cached, sources in CACHED_FROM.items():
             if name in sources:
@@ -364,6 +414,10 @@ class Tokenizer:
     def _vocabulary(self) -> Vocabulary:
         decodes_bytes = self.byte_level and ByteLevel() in (self.decoders or ())
         return Vocabulary(self.model.vocab, self._pretokenizer, decodes_bytes)
+
+    @cached_property
+    def _lookout(self) -> Lookout:
+        return Lookout(self.added_tokens)
 
     @cached_property
     def _encoder(self) -> Encoder:

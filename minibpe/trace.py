@@ -1,9 +1,9 @@
 """Plain records of what an algorithm did. Algorithms fill them in, and views draw them."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from minibpe.steps import Symbol as Symbol
+from minibpe.steps import Symbol
 
 Span = tuple[int, int]  # start and end, as in text[start:end]
 
@@ -15,7 +15,7 @@ class Merge(NamedTuple):
     right: Symbol
     token: Symbol  # the two joined. WordPiece drops the ## of the right one
     count: int  # type: ignore[assignment]  # how often the pair occurred at that moment
-    score: float  # what was maximised: the count in BPE, the likelihood score in WordPiece
+    score: float  # what was maximised: the count, or in "wordpiece-score" the likelihood score
     corpus_tokens: int | None = None  # the corpus's length after the merge. None for a rival
 
 
@@ -39,13 +39,16 @@ class Trace:
     sample: str = field(repr=False)  # the start of the corpus
     word_counts: dict[str, int] = field(repr=False)  # in order of first appearance
     alphabet: tuple[Symbol, ...] = field(repr=False)
-    corpus_tokens: int  # the corpus's length when spelled in that alphabet
+    corpus_tokens: int = 0  # the corpus's length when spelled in that alphabet
     min_frequency: int = 2
-    recipe: Any = field(default=None, repr=False)  # can spell a word, and set training up again
+    split: str | None = None  # its name, if train() was given one or chose it
     merges: tuple[Merge, ...] = field(default=(), repr=False)  # BPE and WordPiece
+    # Pairs that were passed over, such as one that would have spelled a special token.
+    refused: frozenset[tuple[str, str]] = field(default=frozenset(), repr=False)
     rounds: tuple[PruningRound, ...] = field(default=(), repr=False)  # Unigram
     stopped_short: str | None = None  # why vocab_size was not reached
-    earlier_merges: int = 0  # how many the tokenizer had already, if this extended it
+    extends: bool = False  # training went on from another tokenizer, whose tokens are the alphabet
+    earlier_merges: int = 0  # how many that one had
     tokens_after_pruning: int = 0  # Unigram: the corpus's length after the last round
 
 

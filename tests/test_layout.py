@@ -1,6 +1,7 @@
 """Imports run one way, and the plain files stay plain."""
 
 import ast
+import re
 import subprocess
 import sys
 from graphlib import TopologicalSorter
@@ -15,15 +16,16 @@ LAYERS = [
     "trace",
     "support",
     "simple",
+    "text",
     "models",
     "fast",
-    "text",
     "pipeline",
     "tokenizer",
     "corpora",
     "training",
     "formats",
     "tensors",
+    "replay",
     "views",
     "course",
     "cli",
@@ -58,8 +60,7 @@ def test_a_module_imports_only_from_the_layers_below_it():
         for imported in imports_of(module)
         if imported.startswith("minibpe.") and layer(imported) > layer(module)
     }
-    # The byte spelling imports nothing, and lessons know it by this name.
-    assert {imported for _, imported in upward} <= {"minibpe.text.unicode"}, upward
+    assert not upward
 
 
 def test_there_are_no_cycles():
@@ -69,9 +70,18 @@ def test_there_are_no_cycles():
 
 def test_the_plain_files_need_no_numpy_and_steps_only_the_standard_library():
     assert set(imports_of("minibpe.steps")) <= sys.stdlib_module_names
-    for module in (name for name in MODULES if name.startswith("minibpe.models")):
+    for module in (name for name in MODULES if name.startswith(("minibpe.models", "minibpe.text"))):
         libraries = {name.partition(".")[0] for name in imports_of(module)}
-        assert libraries <= {"minibpe", *sys.stdlib_module_names}, module
+        assert libraries <= {"minibpe", "regex", *sys.stdlib_module_names}, module
+        assert not any(name.startswith("minibpe.fast") for name in imports_of(module)), module
+
+
+def test_every_model_lives_in_models():
+    subclass = re.compile(r"^class \w+\((\w*BPE|Model|Unigram|WordPiece)\):", re.MULTILINE)
+    homes = {
+        path.parent.name for path in MODULES.values() if subclass.search(path.read_text("utf-8"))
+    }
+    assert homes == {"models"}
 
 
 def test_importing_the_package_loads_no_heavy_library():

@@ -25,6 +25,7 @@ from minibpe.tensors import Vocab
 from minibpe.text.segment import Dictionary
 from minibpe.views import plots
 from minibpe.views.live import pipeline
+from minibpe.views.live.next_token import likeliest
 from minibpe.views.live.split_pattern import REAL_PATTERNS
 from minibpe.views.live.workbench import ALGORITHMS
 
@@ -133,6 +134,7 @@ VIEWS = {
     "show_chat": [(CHAT, SAID)],
     "show_cut": [(BPE, "生命起源", 1)],
     "show_graphemes": [("命\u200d" * 7,)],
+    "show_labels": [(BPE, [0, 1], [1, -100])],
     "show_lattice": [(WORDS, "生命")],
     "show_neighbours": [(BPE, ["好"], lambda token_id: [token_id + 1])],
     "show_pair_index": [(BPE,)],
@@ -161,7 +163,7 @@ WITH_OPTIONS = {
 
 def test_no_view_is_forgotten_here():
     tested_below = {"Pipeline", "Workbench", "plot_heat_maps", "plot_map", "show_attention"}
-    tested_below |= {"language_name"}
+    tested_below |= {"language_name", "NextToken", "show_next_tokens"}
     with_no_words = {"Frame", "Picture", "draw", "plots", "show_source", "training_work"}
     assert set(views.__all__) - tested_below - with_no_words == set(VIEWS)
 
@@ -188,6 +190,15 @@ def test_attention():
     assert english(shown(view)) == set()
     view.text = "!?, " * 20
     assert english(shown(view)) == set()
+
+
+@pytest.mark.slow
+def test_the_next_token():
+    gpt2, prompt = minibpe.load("gpt2"), "1, 2, 3,"
+    likely = [gpt2.decode([i]).strip() for i, _ in likeliest(tuple(gpt2.encode(prompt)))]
+    for other in ["", "🍎" * 99]:
+        assert english(shown(views.NextToken(prompt, other)), *likely) == set()
+    assert english(shown(views.show_next_tokens({"甲": prompt})), *likely) == set()
 
 
 @pytest.mark.parametrize("pretrained", [False, True])

@@ -1,6 +1,7 @@
 """The committed lessons are fit to read, and their exercises work. nbval runs them."""
 
 import ast
+import math
 import re
 from urllib.parse import unquote
 
@@ -12,10 +13,12 @@ from minibpe.course.exercises import all_exercises
 from minibpe.course.notebooks import missing_library, read_notebook
 from minibpe.course.setup.lab import as_handed_out
 from minibpe.support.files import bundled
+from tools.reading_time import main_path
 from tools.refresh import problems
 
 FOLDER = bundled("notebooks")
 LESSONS = sorted(path.stem for path in FOLDER.glob("[0-9][0-9]_*.ipynb"))
+CAPSTONE = "17_build_your_own"  # an assignment for three weeks
 
 
 @pytest.fixture(params=LESSONS)
@@ -70,7 +73,30 @@ def test_links_lead_somewhere_and_onward(path):
         assert f"{following}.ipynb" in files
 
 
-@pytest.mark.parametrize("lesson", LESSONS[1:13])
+@pytest.mark.parametrize("lesson", [lesson for lesson in LESSONS if lesson != CAPSTONE])
+def test_the_main_path_takes_the_time_that_it_states_and_forty_minutes_at_most(lesson):
+    notebook = read_notebook(FOLDER / f"{lesson}.ipynb")
+    opening = notebook.cells[0].source
+    stated = int(re.search(r"\*About (\d+) minutes", opening)[1])
+    assert 5 * math.ceil(main_path(notebook).minutes / 5) == stated <= 40
+    has_exercises = any(cell.source.startswith("## Exercises") for cell in notebook.cells)
+    assert ("more for the exercises" in opening) == has_exercises
+
+
+def test_side_topics_come_after_the_recap(path):
+    prose = [cell.source for cell in read_notebook(path).cells if cell.cell_type == "markdown"]
+    order = ["## Exercises", "## Recap", "## Going further", "## Sources"]
+    found = [line for source in prose if (line := source.partition("\n")[0]) in order]
+    assert found == sorted(found, key=order.index) and {"## Recap", "## Sources"} <= set(found)
+
+
+def test_has_one_written_question_with_a_folded_answer(path):
+    cells = read_notebook(path).cells
+    (place,) = (i for i, cell in enumerate(cells) if "question" in cell.metadata.get("tags", []))
+    assert cells[place + 1].source.startswith("<details><summary>Answer</summary>")
+
+
+@pytest.mark.parametrize("lesson", [*LESSONS[1:13], *LESSONS[18:]])
 def test_has_two_to_four_exercises(lesson):
     assert 2 <= len(exercise_cells(read_notebook(FOLDER / f"{lesson}.ipynb"))) <= 4
 

@@ -2,13 +2,9 @@
 
 import glob
 import os
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
-from typing import Any
+from tempfile import TemporaryFile
+from typing import Any, BinaryIO
 
 import click
 
@@ -18,7 +14,8 @@ from minibpe.cli.terminal import show, show_json
 from minibpe.corpora.folders import require_outside
 from minibpe.errors import MinibpeError
 from minibpe.fast.merge_training import TIE_BREAKS
-from minibpe.formats.loading import load, save
+from minibpe.formats.loading import load
+from minibpe.formats.saving import save
 from minibpe.support.files import as_path, cannot_write
 from minibpe.tensors import write_bin
 from minibpe.text.split import WORD_PATTERNS
@@ -27,43 +24,23 @@ from minibpe.training import from_scratch as training
 from minibpe.training.algorithms import ALGORITHMS
 
 CORPORA = (
-    "CORPUS is a file (text, CSV, TSV, JSON or Parquet, compressed or not) or a folder of them. "
-    "Without one, standard input is read."
+    "CORPUS is a file (text, CSV, TSV, JSON, Parquet or Arrow, compressed or not) or a folder of "
+    "them. Without one, standard input is read."
 )
 
 
-@dataclass
-class StandardInput:
-    """The path of a copy of standard input, which messages call by that name."""
-
-    copy: Path
-
-    def __fspath__(self) -> str:
-        return str(self.copy)
-
-    def __str__(self) -> str:
-        return "standard input"
-
-
-@contextmanager
-def corpus_paths(names: tuple[str, ...]) -> Iterator[list[Path | StandardInput]]:
-    """Standard input is copied to a file, so that it is read in the same way as any other."""
+def corpus_sources(names: tuple[str, ...]) -> list[Path | BinaryIO]:
     if "" in names:
         raise click.UsageError("The name of a CORPUS is empty.")
-    names = tuple(match for name in names for match in expanded(name))
-    if names and "-" not in names:
-        yield [Path(name) for name in names]
-        return
-    with TemporaryDirectory() as folder:
-        copy = Path(folder, "standard input")
-        with copy.open("wb") as file:
-            shutil.copyfileobj(terminal.standard_input("corpus"), file)
-        yield [StandardInput(copy) if name == "-" else Path(name) for name in names or ["-"]]
+    found = [match for name in names for match in expanded(name)] or ["-"]
+    return [terminal.standard_input("corpus") if name == "-" else Path(name) for name in found]
 
 
 def expanded(name: str) -> list[str]:
     """Windows leaves *.txt to the program. click would expand texts too, such as "Why?"."""
-    return [name] if os.path.lexists(name) else sorted(glob.glob(name)) or [name]  # noqa: PTH207
+    if os.path.lexists(name):
+        return [name]
+    return sorted(glob.glob(name)) or [name]  # noqa: PTH207
 
 
 def save_and_say(tokenizer: Tokenizer, path: str, as_json: bool) -> None:
@@ -106,11 +83,11 @@ def train(
         files = [Path(output, name) for name in ("tokenizer.json", "tokenizer_config.json")]
     else:
         files = [Path(output)]
-    with corpus_paths(corpus) as paths:
-        require_outside(paths, [as_path(file) for file in files])
-        require_format(str(files[0]), options["algorithm"], options["alphabet"])
-        require_writable(files[0])
-        tokenizer = training.train(paths, vocab_size, **options)
+    sources = corpus_sources(corpus)
+    require_outside(sources, [as_path(file) for file in files])
+    require_format(str(files[0]), options["algorithm"], options["alphabet"])
+    require_writable(files[0])
+    tokenizer = training.train(sources, vocab_size, **options)
     try:
         save_and_say(tokenizer, output, as_json)
     except MinibpeError as error:  # some tokenizers turn out not to fit their format
@@ -190,9 +167,8 @@ def prepare(
         minibpe prepare gpt2 stories -o tokens --end-of-document "<|endoftext|>"
     """
     tokenizer = load(source, split=split)
-    allowed = "all" if allow_special else ()
-    with corpus_paths(corpus) as paths:
-        meta = write_bin(tokenizer, paths, output, allowed_special=allowed, **options)
+    allowed = "all" if allow_special else None
+    meta = write_bin(tokenizer, corpus_sources(corpus), output, allowed_special=allowed, **options)
     if as_json:
         show_json(meta)
         return

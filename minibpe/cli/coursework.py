@@ -93,20 +93,28 @@ def takes_a_value(argument: str) -> bool:
 @click.option("--source", metavar="PATH", help="Your own notebook, or folder of notebooks.")
 @in_language
 @click.option("--replace", is_flag=True, help="Write over a site that was made with --source.")
+@click.option("--project", metavar="GIT_URL", help="Where students get the course from.")
 @terminal.as_json
-def export(folder: str, source: str | None, language: str, replace: bool, as_json: bool) -> None:
+def export(
+    folder: str,
+    source: str | None,
+    language: str,
+    replace: bool,
+    project: str | None,
+    as_json: bool,
+) -> None:
     """Write the course as an offline site, with slides.
 
     FOLDER is site by default. The pages show the outputs that the notebooks were saved with.
     """
-    path = export_site(folder, source, lang=language, replace=replace)
+    path = export_site(folder, source, lang=language, replace=replace, project=project)
     say_written(path, "Open it in a browser.", as_json)
 
 
 @click.command()
 @click.argument("text", required=False)
 @click.option("--file", "-f", metavar="PATH", help="Read the text from this file.")
-@click.option("--output", "-o", default="worksheet.html", metavar="FILE")
+@click.option("--output", "-o", metavar="FILE", help="worksheet.html, or worksheet-PART.html.")
 @click.option("--merges", type=int, default=5, help="How many rounds.")
 @click.option("--end-of-word", default="", metavar="MARK", help="Such as </w>.")
 @click.option("--part", type=click.Choice(PARTS), default="both", help="What the file holds.")
@@ -116,7 +124,7 @@ def export(folder: str, source: str | None, language: str, replace: bool, as_jso
 def worksheet(
     text: str | None,
     file: str | None,
-    output: str,
+    output: str | None,
     merges: int,
     end_of_word: str,
     part: str,
@@ -132,6 +140,7 @@ def worksheet(
         minibpe worksheet "low low lower lower lowest slow slow" --merges 5
     """
     text = exact_text(text, file, encoding).removeprefix("\ufeff")
+    output = output or ("worksheet.html" if part == "both" else f"worksheet-{part}.html")
     path = write_worksheet(
         text, output, merges=merges, end_of_word=end_of_word, part=part, lang=language
     )
@@ -159,7 +168,7 @@ def fetch(folder: str | None, only: tuple[str, ...], as_json: bool) -> None:
     """Download what the lessons use, to work offline.
 
     FOLDER is the one that MINIBPE_DATA names, or else minibpe-data. What it holds already is
-    checked and kept. All of it takes about 200 MB.
+    checked and kept. All of it takes about 580 MB.
     """
     target = as_path(folder or data_folder() or DATA_FOLDER).resolve()
     outcomes = []

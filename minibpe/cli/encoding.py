@@ -15,13 +15,14 @@ from minibpe.cli.terminal import show, show_json, visible
 from minibpe.corpora.charsets import decode_blocks, require_encoding
 from minibpe.errors import MinibpeError, warn
 from minibpe.formats.loading import load
+from minibpe.steps import Symbol
 from minibpe.text.unicode import replace_surrogates
-from minibpe.trace import Explanation, Symbol
+from minibpe.trace import Explanation
 
 PASTELS = (153, 223, 157, 218, 189, 229)  # of the 256 colours that terminals number
 SOURCES = (
-    "TOKENIZER is gpt2, gpt-4, gpt-4o, qwen, clip, t5, bert, an owner/name on the hub, a file or "
-    "a folder."
+    "TOKENIZER is gpt2, gpt-4, gpt-4o, qwen, mistral, clip, t5, bert, an owner/name on the hub, "
+    "a file or a folder."
 )
 
 
@@ -46,7 +47,7 @@ def encode_arguments(options: dict[str, Any]) -> dict[str, Any]:
     return {
         "text": exact_text(options["text"], options["file"], options["encoding"]),
         "add_special_tokens": not options["no_special"],
-        "allowed_special": "all" if options["allow_special"] else (),
+        "allowed_special": "all" if options["allow_special"] else None,
         "max_length": options["max_length"],
     }
 
@@ -57,8 +58,7 @@ def exact_text(text: str | None, file: str | None, encoding: str | None) -> str:
         raise click.UsageError("Give TEXT or --file, not both.")
     if text is not None and text != "-":
         if os.path.isfile(text):  # noqa: PTH113 (Path's raises on a long text)
-            message = f"The text is the name {text!r}. To read that file, put --file before it."
-            warn(message)
+            warn(f"The text is the name {text!r}. To read that file, put --file before it.")
         return replace_surrogates(text)
     require_encoding(encoding)
     path = None if file is None or file == "-" else Path(file)

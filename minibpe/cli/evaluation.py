@@ -3,7 +3,7 @@
 import click
 
 from minibpe.cli import terminal
-from minibpe.cli.building import corpus_paths
+from minibpe.cli.building import corpus_sources
 from minibpe.cli.encoding import SOURCES
 from minibpe.cli.terminal import show, show_json
 from minibpe.formats.loading import load
@@ -48,8 +48,8 @@ def evaluate(
         name: load(name, split=split if name.lower().endswith(".tiktoken") else None)
         for name in sources
     }
-    with corpus_paths((corpus,)) as paths:
-        rows = evaluation.evaluate(tokenizers, paths, encoding=encoding, column=column)
+    texts = corpus_sources((corpus,))
+    rows = evaluation.evaluate(tokenizers, texts, encoding=encoding, column=column)
     if as_json:
         show_json(rows)
         return

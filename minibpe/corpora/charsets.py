@@ -1,4 +1,8 @@
-"""Bytes to text. Where a file is not UTF-8, and nothing names its encoding, chardet guesses."""
+"""Bytes to text: UTF-8, unless a mark or the caller says otherwise, or else chardet's guess.
+
+One bare call of chardet would turn UTF-8 with a bad byte into mojibake, misread short files, and
+call a file ASCII whose first 200 kB are.
+"""
 
 import codecs
 import io
@@ -16,15 +20,14 @@ BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
     b"\x84\x31\x95\x33": "gb18030",
 }
-# Of each family, the member that Windows saves in. Rarer ones make short files go wrong.
+# Of each family, the member that Windows saves in. With rarer ones, short files go wrong.
 CANDIDATES = (
     *("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"),
     *("gb18030", "big5", "cp932", "euc-jp", "iso-2022-jp", "cp949"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "koi8-r", "cp874"),
 )
 LONG_ASCII = re.compile(rb"([\t\n\r -~]{20})[\t\n\r -~]+([\t\n\r -~]{20})")  # and its two ends
-SAMPLE_BYTES = 4096
-JAPANESE_ESCAPE = b"\x1b$"  # ISO-2022-JP is all ASCII bytes, and this starts its Japanese
+REMEDY = "Name its encoding; if it is cut off, damaged or mixes encodings, mend it in an editor."
 
 
 def decode_blocks(blocks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[str]:
@@ -34,8 +37,7 @@ def decode_blocks(blocks: Iterator[bytes], name: str, encoding: str | None) -> I
     'a\n果'
     """
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    for text in _decode(blocks, name, encoding):
-        yield newlines.decode(text)
+    yield from map(newlines.decode, _decode(blocks, name, encoding))
     yield newlines.decode("", final=True)
 
 
@@ -55,51 +57,61 @@ def _decode(blocks: Iterator[bytes], name: str, encoding: str | None) -> Iterato
     for mark, marked_encoding in BYTE_ORDER_MARKS.items():
         while block.startswith(mark):
             block, offset, encoding = block[len(mark) :], offset + len(mark), marked_encoding
-    # The guess waits for the first block that is not plain ASCII, however late that comes.
-    while not encoding and block.isascii() and b"\0" not in block and JAPANESE_ESCAPE not in block:
-        if not block:
-            return
+    # ASCII says nothing about the encoding, so the choice waits for a block with something else.
+    while not encoding and block and block.isascii() and _is_meant_as_utf8(block):
         yield block.decode("ascii")
         block, offset = next(blocks, b""), offset + len(block)
     block += next(blocks, b"")
-    if encoding is None:
-        encoding = "utf-8" if _is_utf8(block) else guess_encoding(block, name)
-    decoder = codecs.getincrementaldecoder(encoding)()
+    blocks = chain([block], blocks)
+    if not encoding and not _is_meant_as_utf8(block):
+        encoding = _guess(block, name)
+        if encoding != "utf-8":
+            blocks = _never_turning_utf8(blocks, name, offset)
+    decoder = codecs.getincrementaldecoder(encoding or "utf-8")()
     try:
-        for data in chain([block], blocks):
+        for data in blocks:
             offset += len(data)
             yield decoder.decode(data)
         yield decoder.decode(b"", final=True)
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             offset -= len(error.object) - error.start
-        raise MinibpeError(
-            f"{name} is not valid {encoding} at byte {offset:,}. Name its encoding; "
-            "if it is cut off, damaged or mixes encodings, mend it in an editor."
-        ) from None
+        raise _invalid(name, encoding or "UTF-8", offset) from None
 
 
-def _is_utf8(data: bytes) -> bool:
-    """English in UTF-16, and ISO-2022-JP, are valid UTF-8 too, but were not meant as that."""
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(data)
-    except UnicodeError:
-        return False
-    return data.count(0) * 20 <= len(data) and JAPANESE_ESCAPE not in data
+def _never_turning_utf8(blocks: Iterator[bytes], name: str, offset: int) -> Iterator[bytes]:
+    """A guess can rest on one bad byte, megabytes before the first sign that the file is UTF-8."""
+    first = next(blocks)
+    yield first
+    for block in blocks:
+        if len(block) > 1000 and not block.isascii() and _is_meant_as_utf8(block):
+            ascii_start = re.split(rb"[\x80-\xff]", first, maxsplit=1)[0]
+            raise _invalid(name, "UTF-8", offset + len(ascii_start))
+        yield block
 
 
-def guess_encoding(data: bytes, name: str) -> str:
+def _invalid(name: str, encoding: str, offset: int) -> MinibpeError:
+    return MinibpeError(f"{name} is not valid {encoding} at byte {offset:,}. {REMEDY}")
+
+
+def _is_meant_as_utf8(data: bytes) -> bool:
+    """Even with a few bad bytes, for which chardet would name a code page: all mojibake."""
+    if data.count(0) * 20 > len(data) or b"\x1b$" in data:
+        return False  # English in UTF-16, and ISO-2022-JP, are valid UTF-8 too
+    text = codecs.getincrementaldecoder("utf-8")("replace").decode(data)
+    bad = text.count("\ufffd") - data.count("\ufffd".encode())
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return bad <= beyond_ascii / 2
+
+
+def _guess(data: bytes, name: str) -> str:
     """A guess is reported, since a wrong one can decode too: most Big5 is valid GB18030."""
     import chardet
 
-    found = chardet.detect(
-        _sample(data), max_bytes=SAMPLE_BYTES, include_encodings=CANDIDATES, compat_names=False
-    )["encoding"]
+    part = _telling_part(data)
+    found = chardet.detect(part, include_encodings=CANDIDATES, compat_names=False)["encoding"]
     if found is None:
-        raise MinibpeError(
-            f"{name} does not look like text. Save it as UTF-8, or name its encoding, such as "
-            "utf-16-le or gb18030."
-        )
+        raise MinibpeError(f"{name} does not look like text. {REMEDY}")
     encoding = "cp950" if found == "big5hkscs" else found  # Windows's Big5, not Hong Kong's
     if encoding != "utf-8":
         message = f"{name} is not UTF-8. It was read as {encoding}, which is a guess."
@@ -107,7 +119,7 @@ def guess_encoding(data: bytes, name: str) -> str:
     return encoding
 
 
-def _sample(data: bytes) -> bytes:
+def _telling_part(data: bytes) -> bytes:
     """The bytes that tell encodings apart: those near a zero for UTF-16, else those not ASCII."""
     if b"\0" in data:
         pieces = (data[start : start + 8] for start in range(0, len(data), 8))

@@ -9,8 +9,6 @@ from minibpe.errors import require_choice
 from minibpe.support.downloads import download
 from minibpe.support.files import bundled, data_folder
 
-__all__ = ["BOOKS", "book_path", "corpus", "translations"]
-
 GITHUB = "https://raw.githubusercontent.com"
 
 

@@ -1,26 +1,28 @@
-"""Read a corpus, a piece at a time: text files, tables, either compressed, and folders of them."""
+"""Read a corpus, a piece at a time: texts, files, folders, open files and data sets."""
 
 import os
-import re
-from collections.abc import Iterable, Iterator
-from itertools import chain
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from minibpe.corpora.charsets import require_encoding
-from minibpe.corpora.folders import corpus_files, unreadable
+from minibpe.corpora.folders import corpus_files, require_outside
+from minibpe.corpora.items import corpus_items
 from minibpe.errors import MinibpeError, warn
-from minibpe.pipeline.pretokenizer import is_keyed
 from minibpe.support import limits
 from minibpe.support.files import PathLike
 from minibpe.text.unicode import replace_surrogates
 
-__all__ = ["Corpus", "documents", "read_chunks", "read_text"]
-
-Corpus = PathLike | Iterable[PathLike]  # a str is text; a Path is a file or a folder
+Corpus = PathLike | IO[Any] | Iterable[Any]  # a str is text; a Path is a file or a folder
+Chunks = Iterator[str]
+Place = tuple[int, int]  # the number of a file, and of a row in it
 
 CHUNK_SIZE = 2**20
-FILE_NAME = r"(?i)[^ ]*\.(txt|gz|bz2|xz|csv|tsv|tab|jsonl?|ndjson|parquet|pq)"
 
 
 def read_text(path: PathLike, *, encoding: str | None = None, column: str | None = None) -> str:
@@ -40,42 +42,12 @@ def read_text(path: PathLike, *, encoding: str | None = None, column: str | None
 
 def read_chunks(
     path: PathLike, *, encoding: str | None = None, column: str | None = None
-) -> Iterator[str]:
+) -> Chunks:
     """What `read_text` gives, in pieces of about a megabyte, so that any size fits in memory."""
-    return _joined(_read_documents(path, encoding, column, rows_apart=False))
-
-
-def _read_documents(
-    path: PathLike, encoding: str | None, column: str | None, rows_apart: bool
-) -> Iterator[Iterator[str]]:
-    """Each file as chunks; or with `rows_apart`, each row of those that are tables."""
-    from minibpe.corpora.one_file import read_parts  # here, so that `import minibpe` stays quick
-
-    require_encoding(encoding)
-    if not isinstance(column, str | None):
-        raise MinibpeError(f"column must be a column's name, not {column!r}.")
+    _require_options(encoding, column)
     if not isinstance(path, str | os.PathLike) or path == "":
         raise MinibpeError(f"Expected the path of a file or folder, not {path!r:.40}.")
-    size = 0
-
-    def counted(chunks: Iterator[str]) -> Iterator[str]:
-        nonlocal size
-        for chunk in chunks:
-            size += len(chunk) if chunk.isascii() else len(chunk.encode())
-            _require_within_limit(path, size)
-            yield chunk
-
-    try:
-        files, outputs = corpus_files(path)
-        if outputs:
-            names = ", ".join(output.name for output in outputs)
-            warn(f"In {path}, tokenizers and token files were passed over: {names}.")
-        _require_within_limit(path, sum(Path(file).stat().st_size for file in files))
-        for file in files:
-            parts = map(_sliced, read_parts(file, encoding, column or "", CHUNK_SIZE))
-            yield from map(counted, parts if rows_apart else [_joined(parts)])
-    except OSError as error:
-        raise unreadable(error.filename or path, error) from None
+    return _joined(_pieces(path, encoding, column or ""))
 
 
 def documents(
@@ -84,72 +56,106 @@ def documents(
     encoding: str | None = None,
     column: str | None = None,
     apart: bool = False,
-) -> Iterator[Iterator[str]]:
+    outputs: Iterable[Path] = (),
+) -> Iterator[Chunks]:
     """Each document of a corpus, as chunks. A str is text, and a Path is a file or a folder.
 
     A Path is one document, unless `apart` makes one of each file, and of each row of a table.
+    `outputs` are about to be written, and so are refused as part of the corpus.
 
     >>> [list(chunks) for chunks in documents(["one", "two"])]
     [['one'], ['two']]
     """
-    require_encoding(encoding)
-    for number, item in enumerate(corpus_items(corpus)):
-        if isinstance(item, os.PathLike) and apart:
-            yield from _read_documents(item, encoding, column, rows_apart=True)
-        elif isinstance(item, os.PathLike):
-            yield read_chunks(item, encoding=encoding, column=column)
-        elif isinstance(item, str):
-            if number == 0:
-                _warn_if_file_name(item)
+    _require_options(encoding, column)
+    for item in corpus_items(corpus, column or ""):
+        if isinstance(item, os.PathLike):
+            require_outside([item], outputs)
+        if isinstance(item, str):
             yield _sliced([replace_surrogates(item)])
+        elif hasattr(item, "encoding"):  # a file that is open as text
+            if column:
+                warn(f"A file that is open as text has no column {column!r}. Give its Path.")
+            yield _own_text(item)
+        elif apart:
+            for _, row in groupby(_pieces(item, encoding, column or ""), key=itemgetter(0)):
+                yield _sliced(text for _, text in row)
         else:
-            raise MinibpeError(
-                f"A corpus is a str, a Path, or a list of them, not {type(item).__name__}. "
-                'From a table, pass its column without empty cells: table["text"].dropna().'
-            )
+            yield _joined(_pieces(item, encoding, column or ""))
 
 
-def corpus_items(corpus: Any) -> Iterable[Any]:
-    """The texts and paths that make up a corpus, not yet checked."""
-    is_one = is_keyed(corpus) or isinstance(corpus, str | bytes) or not isinstance(corpus, Iterable)
-    return [corpus] if is_one else iter(corpus)
+def _require_options(encoding: str | None, column: str | None) -> None:
+    require_encoding(encoding)
+    if not isinstance(column, str | None):
+        raise MinibpeError(f"column must be a column's name, not {column!r}.")
 
 
-def _warn_if_file_name(text: str) -> None:
-    if len(text) > 1000 or "\n" in text or not text.strip("./\\ "):
-        return
-    looks_like_one = re.fullmatch(FILE_NAME, text)
-    if looks_like_one or os.path.exists(text):  # noqa: PTH110 (Path's raises on a long name)
-        warn(
-            f"The corpus is the {len(text)} characters {text!r}, and not the file of that name. "
-            f"To read the file, pass Path({text!r})."
+def _own_text(file: IO[str]) -> Chunks:
+    try:
+        while chunk := file.read(CHUNK_SIZE):
+            yield replace_surrogates(chunk)
+    except (OSError, ValueError) as error:
+        raise MinibpeError(f"Cannot read the open file: {error}. Give its Path instead.") from None
+
+
+def _pieces(source: Any, encoding: str | None, column: str) -> Iterator[tuple[Place, str]]:
+    """The text of a path or of an open binary file. Each piece comes with its place."""
+    from minibpe.corpora.one_file import read_pieces  # here, so that `import minibpe` stays quick
+
+    size = 0
+    try:
+        for number, (name, opening) in enumerate(_files(source)):
+            yield (number, 0), ""  # an empty file still gets its line
+            with opening() as file:
+                for row, text in read_pieces(file, name, encoding, column, CHUNK_SIZE):
+                    size += len(text) if text.isascii() else len(text.encode())
+                    _require_within_limit(source, size)
+                    yield (number, row), text
+    except OSError as error:
+        raise MinibpeError(
+            f"Cannot read {str(error.filename or source)[:300]!r}: {error.strerror or error}. "
+            f"Check the path; the current folder is {Path.cwd()}."
+        ) from None
+
+
+def _files(source: Any) -> list[tuple[str, Callable[[], Any]]]:
+    """Each file's name, and how to open it. One that the caller opened is the caller's to close."""
+    if hasattr(source, "read"):
+        is_piped = source is getattr(sys.stdin, "buffer", None)
+        name = "standard input" if is_piped else str(getattr(source, "name", "the open file"))
+        if source.closed:
+            raise MinibpeError(f"{name} is closed. Give its Path instead.")
+        return [(name, partial(nullcontext, source))]
+    files, passed_over = corpus_files(source)
+    if passed_over:
+        names = ", ".join(file.name for file in passed_over)
+        warn(f"In {source}, what is no part of the corpus was passed over: {names}.")
+    _require_within_limit(source, sum(file.stat().st_size for file in files))
+    return [(str(file), partial(file.open, "rb")) for file in files]
+
+
+def _require_within_limit(source: object, size: int) -> None:
+    if size > limits.MAX_CORPUS_BYTES:
+        raise MinibpeError(
+            f"{source} is over the limit of {limits.MAX_CORPUS_BYTES / 2**30:g} GiB of text. "
+            "Use a part of it."
         )
 
 
-def _sliced(texts: Iterable[str]) -> Iterator[str]:
+def _sliced(texts: Iterable[str]) -> Chunks:
     for text in texts:
         for start in range(0, len(text), CHUNK_SIZE):
             yield text[start : start + CHUNK_SIZE]
 
 
-def _require_within_limit(path: PathLike, size: int) -> None:
-    if size > limits.MAX_CORPUS_BYTES:
-        raise MinibpeError(
-            f"{path} is over the limit of {limits.MAX_CORPUS_BYTES / 2**30:g} GiB of text. "
-            "Use a part of it."
-        )
-
-
-def _joined(parts: Iterable[Iterable[str]]) -> Iterator[str]:
-    """Put a line break between the parts, and gather small pieces into chunks."""
-    pieces: list[str] = []
-    size = 0
-    for number, part in enumerate(parts):
-        for piece in chain(["\n"] if number else [], part):
-            pieces.append(piece)
-            size += len(piece)
-            if size >= CHUNK_SIZE // 4:
-                yield "".join(pieces)
-                pieces, size = [], 0
-    if size:
-        yield "".join(pieces)
+def _joined(pieces: Iterator[tuple[Place, str]]) -> Chunks:
+    """Put a line break wherever the place changes, and gather small pieces into chunks."""
+    gathered: list[str] = []
+    size, last_place = 0, (0, 0)
+    for place, text in pieces:
+        gathered.append(text if place == last_place else "\n" + text)
+        size += len(gathered[-1])
+        last_place = place
+        if size >= CHUNK_SIZE // 4:
+            yield from _sliced(["".join(gathered)])
+            gathered, size = [], 0
+    yield from _sliced(["".join(gathered)])

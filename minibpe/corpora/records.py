@@ -1,5 +1,6 @@
 """The text of a table's rows: which column holds it, and how it is taken out of a nested cell."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
@@ -12,6 +13,7 @@ Records = Iterator[tuple[str, Record]]  # each with its place, such as "line 3"
 
 SAMPLE_ROWS = 1000  # how many rows are looked at to choose the column
 MESSAGE_KEYS = ("content", "value", "text")  # where a turn of a chat keeps its words
+NUMBER_OR_TIME = re.compile(r"[-+]?\d[-+\d.:, eETZ]*")  # with letters: 1e-5, 2020-01-01T00:00Z
 
 
 class NestedName(str):
@@ -31,8 +33,9 @@ def texts(records: Records, name: str, column: str) -> Iterator[str]:
     chosen = choose_column(name, [record for _, record in sample], column)
     empty_rows = 0
     for place, record in chain(sample, records):
+        cell = record.get(chosen)
         try:
-            lines = list(_lines(record.get(chosen)))
+            lines = [cell] if isinstance(cell, str) else list(_lines(cell))
         except ValueError as error:
             raise MinibpeError(
                 f"On {place} of {name}, {chosen!r} is not text but {error!s:.60}. "
@@ -115,9 +118,11 @@ def _columns_of_text(sample: Sequence[Record]) -> list[str]:
                 nested.add(column)
             if isinstance(cell, list) and any(map(_has_speaker, cell)):
                 chats.add(column)
+    if chats:
+        return list(chats)
     longest_plain = max((sizes[column] for column in sizes if column not in nested), default=0)
-    with_words = [column for column in sizes if sizes[column]]
-    return [*chats] or [c for c in with_words if c not in nested or sizes[c] >= longest_plain]
+    tags = {column for column in nested if sizes[column] < longest_plain}
+    return [column for column in sizes if sizes[column] and column not in tags]
 
 
 def _has_speaker(item: Any) -> bool:
@@ -130,5 +135,5 @@ def _prose_length(cell: object) -> int:
         return sum(map(_prose_length, cell.values() if isinstance(cell, dict) else cell))
     if not isinstance(cell, str) or cell.casefold() in ("true", "false", "na", "nan", "null"):
         return 0
-    has_word = any(c.isalpha() and c not in "eETZ" for c in cell)  # 1e-5, 2020-01-01T00:00Z
+    has_word = any(map(str.isalpha, cell)) and not NUMBER_OR_TIME.fullmatch(cell)
     return len(cell) if has_word else 0

@@ -1,4 +1,4 @@
-"""The text of each row of a table: CSV, TSV, JSON or Parquet, read a few rows at a time.
+"""The text of each row of a table: CSV, TSV or JSON, read a few rows at a time.
 
 `csv.Sniffer` is no help with prose: it gives up on a single column, and takes 'tis for a quote.
 """
@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterable, Iterator
 from io import StringIO
 from itertools import chain, islice, zip_longest
-from typing import IO, Any
+from typing import Any
 
 from minibpe.corpora.records import SAMPLE_ROWS, Records, columns_called, flattened, texts
 from minibpe.errors import MinibpeError, warn
@@ -113,7 +113,8 @@ def _uses_quotes(head: list[str], delimiter: str) -> bool:
         return True
     reader, raw = csv.reader(head, delimiter=delimiter, strict=True), "".join(head)
     try:
-        return all(c.replace('"', '""') in raw for cells in reader for c in cells if '"' in c)
+        with_quotes = (cell for cells in reader for cell in cells if '"' in cell)
+        return all(cell.replace('"', '""') in raw for cell in with_quotes)  # CSV doubles them
     except csv.Error:
         return reader.line_num == SAMPLE_ROWS  # the sample merely ends inside a cell
 
@@ -189,23 +190,3 @@ def _parse_json(text: str, name: str, first_line: int) -> Any:
             f"Line {line:,} of {name} is cut off or is not JSON. "
             "Mend it, or rename the file to .txt to read all of it."
         ) from None
-
-
-def parquet_cells(file: IO[bytes], name: str, column: str) -> Iterator[str]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    def records() -> Records:
-        table = pq.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
-        columns = [c for c in table.schema_arrow.names if not c.startswith("__index_level_")]
-        named = columns_called(column or "text", columns)
-        batches = table.iter_batches(batch_size=256, columns=named or columns)
-        for number, row in enumerate(chain.from_iterable(b.to_pylist() for b in batches), start=1):
-            yield f"row {number:,}", flattened(row)
-
-    try:
-        yield from texts(records(), name, column)
-    except (pa.ArrowException, OSError, UnicodeError) as error:
-        raise MinibpeError(
-            f"{name} is cut off, or is not a Parquet file. Download or write it again."
-        ) from error

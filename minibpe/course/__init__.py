@@ -2,6 +2,7 @@
 
 from minibpe.course.checking.assignment import Assignment
 from minibpe.course.checking.verdict import check
+from minibpe.course.examples import sentence_from
 from minibpe.course.exercises import Exercise
 
-__all__ = ["Assignment", "Exercise", "check"]
+__all__ = ["Assignment", "Exercise", "check", "sentence_from"]

@@ -1,4 +1,4 @@
-"""BPE encoding of many words at once.
+"""BPE encoding of many words at once, which on a book is several times faster than one by one.
 
 Words are first cut wherever no merge could ever join the two sides. Parts of one length then stand
 in one table, a part to a column. Each makes its best merge, which leaves it one symbol shorter, so
@@ -9,20 +9,22 @@ it moves on to the next table. With the merges o+l (rank 0) and a+t (rank 1), an
           d  t  z
 """
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from minibpe.fast.array_trie import ArrayTrie
 from minibpe.fast.bpe_long import replay_merges
 from minibpe.fast.flat import code_points, symbol_ids
 from minibpe.fast.pair_table import NeighbourFilter, PairTable
 from minibpe.fast.rows import BLOCK_SIZE, MISSING, Ints, Rows, batches
+from minibpe.models.bpe import BPE, apply_merges
+from minibpe.models.ranked_bpe import RankedBPE
 
 ROW_BITS = 8
 LONGEST_PART = 2**ROW_BITS  # a part costs its length squared here, so longer ones go another way
-WORTH_REPLAYING = 20_000  # symbols in such parts. Fewer are left to merging.py
+WORTH_REPLAYING = 20_000  # symbols in such parts. Fewer are left to the model's own loop
 
 
 class MergeTable(NamedTuple):
@@ -34,24 +36,43 @@ class MergeTable(NamedTuple):
     merged_ids: Ints
 
 
+def listed_merges(model: BPE) -> MergeTable:
+    lefts, rights, merged_ids = np.asarray(model.merge_ids, np.int64).reshape(-1, 3).T.copy()
+    return MergeTable(lefts, rights, np.arange(len(lefts), dtype=np.int64), merged_ids)
+
+
+def every_cut(tokens: Rows, ids: Ints) -> MergeTable:
+    """For ranked tokens: every way to cut a token into two tokens, each with that token's rank."""
+    backwards = Rows(tokens.values[::-1], tokens.lengths[::-1])
+    # For the cut after each character: which token lies before it, and which after it.
+    befores = ArrayTrie(tokens).prefixes()[:-1]
+    afters = ArrayTrie(backwards).prefixes()[::-1][1:]
+    wholes = np.repeat(ids, tokens.lengths)
+    is_cut = (befores != MISSING) & (afters != MISSING) & (wholes[:-1] == wholes[1:])
+    every_id = np.arange(ids.max() + 1, dtype=np.int64)
+    lefts, rights = ids[befores[is_cut]], ids[::-1][afters[is_cut]]
+    return MergeTable(lefts, rights, ranks=wholes[1:][is_cut], merged_ids=every_id)
+
+
 class BpeBatch:
-    def __init__(
-        self,
-        vocab: dict[str, int],
-        table: MergeTable,
-        end_of_word: str,
-        unknown: int,  # the ID of an unknown character. If MISSING, its word is left out
-        merge_alone: Callable[[list[str]], list[int]],  # a long part's symbols -> its IDs
-    ) -> None:
-        self.vocab, self.table, self.end_of_word = vocab, table, end_of_word
-        self.merge_alone = merge_alone
+    SIZE = 4 * BLOCK_SIZE  # symbols at a time
+
+    def __init__(self, model: BPE) -> None:
+        self.model, self.vocab = model, model.vocab
+        ids, tokens = np.fromiter(self.vocab.values(), np.int64), code_points(list(self.vocab))
+        table = every_cut(tokens, ids) if isinstance(model, RankedBPE) else listed_merges(model)
+        self.table = table
         self.merged_ids = table.merged_ids
         self.no_merge = len(table.merged_ids)  # a rank worse than any real one
         self.ranks = PairTable(table.lefts, table.rights, table.ranks, self.no_merge)
-        self.unknown = MISSING if unknown in table.lefts or unknown in table.rights else unknown
+
+        # Unless an unknown character is simply one token, its word is left out.
+        unknown = self.vocab.get(model.unk_token or "", MISSING)
+        is_merged = unknown in table.lefts or unknown in table.rights
+        is_simple = not (model.byte_fallback or model.fuse_unknown or is_merged)
+        self.unknown = unknown if is_simple else MISSING
 
         # The characters that meet in the middle of some merge.
-        ids, tokens = np.fromiter(vocab.values(), np.int64), code_points(list(vocab))
         self.id_count = int(ids.max(initial=0)) + 1
         start_of, end_of = np.zeros((2, self.id_count), np.int64)
         start_of[ids], end_of[ids] = tokens.starts, tokens.starts + tokens.lengths - 1
@@ -61,7 +82,7 @@ class BpeBatch:
 
     def encode(self, words: Rows) -> Rows:
         """Each word's IDs. Nothing for a word that is left to be encoded alone."""
-        symbols = symbol_ids(words, self.vocab, suffix=self.end_of_word)
+        symbols = symbol_ids(words, self.vocab, suffix=self.model.end_of_word)
         symbols[symbols == MISSING] = self.unknown
         awkward = symbols == MISSING
         symbols[awkward] = next(iter(self.vocab.values()), 0)  # any will do: its word is left out
@@ -73,7 +94,7 @@ class BpeBatch:
         if is_long.any():
             at = np.concatenate(list(map(np.arange, starts[is_long], (starts + lengths)[is_long])))
             symbols[at] = self.merge_long_parts(Rows(symbols[at], lengths[is_long]))
-        for some in batches(lengths, 2 * BLOCK_SIZE):
+        for some in batches(lengths, self.SIZE):
             self.merge_pairs(symbols, starts[some].compress(lengths[some] == 2))
             usual = (lengths[some] > 2) & ~is_long[some]
             self.merge_parts(symbols, starts[some].compress(usual), lengths[some].compress(usual))
@@ -86,8 +107,8 @@ class BpeBatch:
             return replay_merges(parts, self.ranks, self.merged_ids)
         ids: list[int] = []
         for part in np.split(parts.values, parts.starts[1:]):
-            merged = self.merge_alone([self.token_of[i] for i in part.tolist()])
-            ids += merged + [MISSING] * (len(part) - len(merged))
+            merged = apply_merges([self.token_of[i] for i in part.tolist()], self.model.rank_of)
+            ids += [self.vocab[token] for token in merged] + [MISSING] * (len(part) - len(merged))
         return np.array(ids, np.int32)
 
     @cached_property

@@ -13,7 +13,6 @@ from typing import Any
 
 from minibpe.fast.merge_training import MergeTrainer
 from minibpe.fast.rows import Ints
-from minibpe.trace import Merge
 
 
 class BpeTrainer(MergeTrainer):
@@ -54,7 +53,7 @@ class BpeTrainer(MergeTrainer):
         while len(pairs) < at_most and (pair := self.best_pair()) is not None:
             left, right = self.index.symbols_of(pair)
             # A new pair could still win a tie by its spelling, or come from a refused pair.
-            new_pairs_may_win = self.tie_break == "greatest" or self.has_refused
+            new_pairs_may_win = self.tie_break == "greatest" or self.refused
             if left in rights or right in lefts or (pairs and new_pairs_may_win):
                 break
             pairs.append(heappop(self.heap)[2])
@@ -75,8 +74,6 @@ class BpeTrainer(MergeTrainer):
         for offset in (new_counts >= self.floor).nonzero()[0].tolist():
             heappush(self.heap, self.entry(first_new_pair + offset))
 
-    def rivals(self, top: int) -> list[Merge]:
+    def best_pairs(self, top: int) -> list[int]:
         pairs = self.frequent_pairs(max(self.floor // 2, 1))
-        return self.describe(
-            self.leaders(pairs if len(pairs) >= top else self.frequent_pairs(1), top)
-        )
+        return self.leaders(pairs if len(pairs) >= top else self.frequent_pairs(1), top)

@@ -7,9 +7,16 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from minibpe.fast.characters import codes_of
 from minibpe.fast.rows import MISSING, Ints, Rows, blocks, distinct_values
 from minibpe.text.unicode import spell_bytes
+
+
+def codes_of(text: str) -> Ints:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<i4")
+
+
+def text_of(codes: Ints) -> str:
+    return str(codes.astype("<i4", copy=False).data, "utf-32-le", "surrogatepass")
 
 
 def code_points(words: list[str]) -> Rows:

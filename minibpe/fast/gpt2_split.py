@@ -1,4 +1,4 @@
-"""GPT-2's split pattern, and a faster way to the same words for a long text.
+"""A faster way to the words of GPT-2's split pattern, for a long text.
 
 The pattern knows four kinds of character. Nearly all it says is that a word begins wherever the
 kind changes, and NumPy can see that for the whole text at once.
@@ -8,21 +8,14 @@ kind changes, and NumPy can see that for the whole text at once.
     edges   1 0 1 0 0 1        a space goes with the word after it
 """
 
-import re
-
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from minibpe.fast.characters import codes_of, text_of
+from minibpe.fast.flat import codes_of, text_of
 from minibpe.fast.rows import Ints, distinct_values
-from minibpe.simple import PATTERN
+from minibpe.text.split import GPT2_SPLIT
 
-COMPILED = regex.compile(PATTERN)
-# On ASCII text, the standard library finds the same words in half the time.
-FOR_ASCII = re.compile(
-    r"'(?:[sdmt]|ll|ve|re)| ?[A-Za-z]+| ?[0-9]+| ?[^\sA-Za-z0-9]+|\s+(?!\S)|\s+", re.ASCII
-)
 CONTRACTIONS = ("'s", "'d", "'m", "'t", "'ll", "'ve", "'re")
 
 UNSEEN, LETTER, NUMBER, OTHER, WHITESPACE, END = range(6)
@@ -33,13 +26,10 @@ LONG_TEXT = 5_000  # below this, NumPy's overhead outweighs its speed
 SEPARATOR = "\0"
 
 
-def gpt2_split(text: str) -> list[str]:
-    if len(text) < LONG_TEXT or SEPARATOR in text:
-        if text.isascii():
-            return FOR_ASCII.findall(text)
-        return COMPILED.findall(text, concurrent=False)
-    codes = codes_of(text)
-    return cut_into_words(codes, word_edges(codes, kinds_of(codes))[:-1])
+def gpt2_split(pieces: list[str], at_start: bool) -> list[str]:
+    """What GPT2_SPLIT gives."""
+    together = gpt2_split_each(pieces)
+    return together[0] if together else GPT2_SPLIT(pieces, at_start)
 
 
 def gpt2_split_each(texts: list[str]) -> tuple[list[str], list[int]] | None:
@@ -48,17 +38,16 @@ def gpt2_split_each(texts: list[str]) -> tuple[list[str], list[int]] | None:
     if len(joined) - len(texts) < LONG_TEXT or joined.count(SEPARATOR) > len(texts):
         return None
     codes = codes_of(joined)
-    is_text = codes != ord(SEPARATOR)
-    kinds = np.where(is_text, kinds_of(codes), END)
-    begins_word = word_edges(codes, kinds)[:-1] & is_text
-    ends = np.flatnonzero(begins_word).searchsorted(np.flatnonzero(~is_text))
-    return cut_into_words(codes[is_text], begins_word[is_text]), ends.tolist()
-
-
-def cut_into_words(codes: Ints, begins_word: NDArray[np.bool_]) -> list[str]:
-    """str.split makes the words several times faster than slicing them out would."""
-    separated = np.insert(codes, np.flatnonzero(begins_word)[1:], ord(SEPARATOR))
-    return text_of(separated).split(SEPARATOR)
+    text_ends = np.flatnonzero(codes == ord(SEPARATOR))
+    kinds = kinds_of(codes)
+    kinds[text_ends] = END
+    begins_word = word_edges(codes, kinds)[:-1]
+    begins_word[text_ends] = False
+    word_starts = np.flatnonzero(begins_word)
+    # str.split makes the words several times faster than slicing them out would.
+    separated = text_of(np.insert(codes, word_starts, ord(SEPARATOR)))
+    words = list(filter(None, separated.split(SEPARATOR)))
+    return words, word_starts.searchsorted(text_ends).tolist()
 
 
 def word_edges(codes: Ints, kinds: NDArray[np.uint8]) -> NDArray[np.bool_]:

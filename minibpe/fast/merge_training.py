@@ -9,15 +9,14 @@ from numpy.typing import NDArray
 
 from minibpe.fast.pair_index import PairIndex
 from minibpe.fast.rows import Ints, Rows
-from minibpe.trace import Merge, Symbol
+from minibpe.steps import Symbol
+from minibpe.trace import Merge
 
 TIE_BREAKS = ("first", "lowest_ids", "greatest")
 
 
 class MergeTrainer(ABC):
     """Call `step` until it gives nothing. `as_symbol` says what a token's spelling stands for."""
-
-    prefix = ""
 
     def __init__(
         self,
@@ -27,13 +26,15 @@ class MergeTrainer(ABC):
         *,
         min_frequency: int,
         tie_break: str,
+        prefix: str,  # on each token but a word's first
         as_symbol: Callable[[str], Symbol],
         allowed: Callable[[str, str, str], bool],
     ) -> None:
-        self.tokens = list(alphabet)
+        self.tokens = list(alphabet)  # as the model spells them
+        self.symbols = list(map(as_symbol, alphabet))  # as a trace does
         self.min_frequency, self.tie_break = min_frequency, tie_break
-        self.as_symbol, self.allowed = as_symbol, allowed
-        self.has_refused = False
+        self.prefix, self.allowed = prefix, allowed
+        self.refused: set[tuple[str, str]] = set()
         self.index = PairIndex(words.values, words.lengths, counts)
         self.corpus_tokens = int(words.lengths @ counts)
         self.start()
@@ -54,7 +55,7 @@ class MergeTrainer(ABC):
     def scores(self, pairs: Ints) -> NDArray[Any]: ...
 
     @abstractmethod
-    def rivals(self, top: int) -> list[Merge]:
+    def best_pairs(self, top: int) -> list[int]:
         """The pairs with the best claim to the next merge, the best first."""
 
     def step(self, at_most: int) -> list[Merge]:
@@ -62,45 +63,54 @@ class MergeTrainer(ABC):
         pairs = self.next_pairs(at_most)
         if not pairs:
             return []
-        records, first_new_pair = self.describe(pairs), self.index.pairs
+        first_new_pair = self.index.pairs
+        described = self.describe(pairs)
         saved = self.index.merge(pairs, first_new_symbol=len(self.tokens))
-        self.tokens += [self.spelling(pair)[2] for pair in pairs]
-        self.after_merging(pairs, saved, first_new_pair)
         merges = []
-        for record, tokens in zip(records, saved, strict=True):
+        for pair, (left, right, token, count, score), tokens in zip(
+            pairs, described, saved, strict=True
+        ):
+            self.tokens.append(self.spelling(pair)[2])
+            self.symbols.append(token)
             self.corpus_tokens -= tokens
-            merges.append(Merge(*record[:5], self.corpus_tokens))
+            merges.append(Merge(left, right, token, count, score, self.corpus_tokens))
+        self.after_merging(pairs, saved, first_new_pair)
         return merges
 
     def spelling(self, pair: int) -> tuple[str, str, str]:
         """The left token, the right one, and the two joined."""
         left, right = self.index.symbols_of(pair)
         a, b = self.tokens[left], self.tokens[right]
-        return a, b, a + b.removeprefix(self.prefix)
+        return a, b, a + b[len(self.prefix) :]
 
     def refuses(self, pair: int) -> bool:
         """Strike a pair off for good if it may not be merged."""
-        if self.allowed(*self.spelling(pair)):
+        left, right, token = self.spelling(pair)
+        if self.allowed(left, right, token):
             return False
-        self.index.counts[pair], self.has_refused = 0, True
+        self.index.counts[pair] = 0
+        self.refused.add((left, right))
         return True
 
-    def describe(self, pairs: list[int]) -> list[Merge]:
+    def describe(self, pairs: list[int]) -> list[tuple[Symbol, Symbol, Symbol, int, float]]:
+        """Each pair's halves, its token, its count and its score: the makings of a Merge."""
         numbers = np.array(pairs, np.int64)
         counts, scores = self.index.counts[numbers].tolist(), self.scores(numbers).tolist()
-        symbols = (map(self.as_symbol, self.spelling(pair)) for pair in pairs)
-        return [
-            Merge(left, right, token, count, score)
-            for (left, right, token), count, score in zip(symbols, counts, scores, strict=True)
-        ]
+        lefts, rights = (
+            [self.symbols[half] for half in side.tolist()]
+            for side in self.index.symbols_of_all(numbers)
+        )
+        skipped = len(self.prefix)
+        tokens = [left + right[skipped:] for left, right in zip(lefts, rights, strict=True)]
+        return list(zip(lefts, rights, tokens, counts, scores, strict=True))
 
     def tie_key(self, pair: int) -> Any:
         """Of pairs that tie, the one with the smallest key wins."""
         if self.tie_break == "first":
             return self.index.first_position(pair)
         if self.tie_break == "lowest_ids":
-            return self.index.symbols_of(pair)
-        return [descending(self.as_symbol(token)) for token in self.spelling(pair)[:2]]
+            return self.index.keys.item(pair)  # the left ID, then the right
+        return [descending(self.symbols[half]) for half in self.index.symbols_of(pair)]
 
     def frequent_pairs(self, at_least: int) -> Ints:
         return np.flatnonzero(self.index.counts[: self.index.pairs] >= at_least)

@@ -7,30 +7,35 @@ words "old", twice, and "hold", once, start out as
     position   0  1  2  3  4  5  6  7  8  9         pair   count   places
     symbols    -  o  l  d  -  h  o  l  d  -         o+l      3      1 6
     weight        2  2  2     1  1  1  1            l+d      3      2 7
-    after      1  2  3  4  5  6  7  8  9            h+o      1      5
+                                                    h+o      1      5
 
-Merging o+l writes ol at 1 and 6, and makes `after` skip 2 and 7, so nothing has to shift along.
+Nothing ever shifts along. A merged symbol covers the positions of both its halves, and the second
+and the last of those hold minus its width, which says how far to jump. After o+l and ol+d:
+
+    symbols    - old -3 -3 -  h old -3 -3 -
 """
 
 import numpy as np
 
-from minibpe.fast.rows import Ints
+from minibpe.fast.rows import Ints, batches
 
 GAP = -1
 NO_PAIR = 0
 SYMBOL_BITS = 22  # a pair's key is its two symbols side by side in one number
+SORTED_AT_ONCE = 2**20  # a sort needs several times the memory of what it sorts
 
 
 class PairIndex:
     def __init__(self, symbols: Ints, lengths: Ints, word_counts: Ints) -> None:
-        # By position:
-        self.symbols = np.insert(symbols, np.append(0, np.cumsum(lengths)), GAP).astype(np.int64)
+        some_symbols = batches(np.bincount(symbols), max(SORTED_AT_ONCE, len(symbols) // 32))
+
+        # By position. These take most of training's memory, so their numbers are narrow.
+        self.symbols = np.insert(symbols.astype(np.int32), np.append(0, lengths.cumsum()), GAP)
         size = len(self.symbols)
-        # A position weighs as much as its word occurs.
-        self.weight = np.repeat(np.append(0, word_counts), np.append(1, lengths + 1))
-        self.after = np.arange(1, size + 1, dtype=np.int64)
-        self.before = np.arange(-1, size - 1, dtype=np.int64)
-        self.pair_at = np.full(size, NO_PAIR, np.int64)  # the pair that starts here
+        weights = np.append(0, word_counts).astype(np.min_scalar_type(word_counts.max()))
+        self.weight = np.repeat(weights, np.append(1, lengths + 1))  # how often its word occurs
+        self.pair_at = np.full(size, NO_PAIR, np.int32)  # the pair that starts here
+        self.last_merged: Ints = np.empty(0, np.int64)
 
         # By pair. A merge removes one symbol and makes two pairs at most, which bounds the room.
         room = 3 * size + 1
@@ -39,7 +44,15 @@ class PairIndex:
         self.offsets = np.zeros(room + 1, np.int64)  # where its stretch of `places` starts
         self.places = np.zeros(room, np.int32)
 
-        self._add_pairs(np.arange(size - 1, dtype=np.int64))
+        for some in some_symbols:
+            at = np.flatnonzero((self.symbols >= some.start) & (self.symbols < some.stop))
+            self._add_pairs(at)
+
+    def after(self, at: Ints) -> Ints:
+        return at - np.minimum(self.symbols.take(at + 1), -1)
+
+    def before(self, at: Ints) -> Ints:
+        return at + np.minimum(self.symbols.take(at - 1), -1)
 
     def symbols_of(self, pair: int) -> tuple[int, int]:
         return divmod(self.keys.item(pair), 1 << SYMBOL_BITS)
@@ -50,7 +63,7 @@ class PairIndex:
 
     def positions(self, pair: int) -> Ints:
         """Where the pair still is, in order."""
-        places = self.places[self.offsets.item(pair) : self.offsets.item(pair + 1)].astype(np.int64)
+        places = self._places_of(pair)
         return places.compress(self.pair_at.take(places) == pair)
 
     def first_position(self, pair: int) -> int:
@@ -59,37 +72,48 @@ class PairIndex:
 
     def merge(self, pairs: list[int], first_new_symbol: int) -> list[int]:
         """Merge pairs that cannot touch each other. Gives how many tokens each one saved."""
-        places = [self._mergeable(pair) for pair in pairs]
-        at, sizes = np.concatenate(places), np.fromiter(map(len, places), np.int64)
-        absorbed = self.after[at]
-        following = self.after[absorbed]
-        new_symbols = first_new_symbol + np.arange(len(pairs), dtype=np.int64)
-        self.symbols[at] = np.repeat(new_symbols, sizes)
-        self.after[at], self.before[following] = following, at
+        at, which = self._mergeable(pairs)
+        absorbed = self.after(at)
+        end = self.after(absorbed)
+        self.symbols[at] = first_new_symbol + which
+        self.symbols[at + 1] = self.symbols[absorbed] = self.symbols[end - 1] = at - end
+        self.last_merged = at
 
-        preceding = self.before[at]
+        preceding = self.before(at)
         changed = np.concatenate([preceding[self.symbols[preceding] < first_new_symbol], at])
         self._remove_pairs(np.concatenate([changed, absorbed]))
         self._add_pairs(changed)
-        return list(np.add.reduceat(self.weight[at], sizes.cumsum() - sizes).tolist())
+        return list(np.bincount(which, self.weight[at]).astype(np.int64).tolist())
 
-    def _mergeable(self, pair: int) -> Ints:
-        """aaaa holds aa three times, but only the first and third can be merged."""
-        at, (left, right) = self.positions(pair), self.symbols_of(pair)
-        if left != right:
-            return at
+    def _places_of(self, pair: int) -> Ints:
+        """Where the pair has ever been."""
+        return self.places[self.offsets.item(pair) : self.offsets.item(pair + 1)]
+
+    def _mergeable(self, pairs: list[int]) -> tuple[Ints, Ints]:
+        """The positions at which to merge, and which of the pairs is at each."""
+        places = list(map(self._places_of, pairs))
+        at = np.concatenate(places, dtype=np.int64)
+        which = np.arange(len(pairs), dtype=np.int64).repeat(list(map(len, places)))
+        still_there = self.pair_at.take(at) == np.array(pairs, np.int32).take(which)
+        at, which = at.compress(still_there), which.compress(still_there)
+
+        overlaps_previous = self.after(at[:-1]) == at[1:]
+        if not overlaps_previous.any():
+            return at, which
+        # aaaa holds aa three times, but only the first and third can be merged.
         order = np.arange(len(at), dtype=np.int64)
-        overlaps_previous = np.append(False, self.after[at[:-1]] == at[1:])
-        run_start = np.maximum.accumulate(np.where(overlaps_previous, 0, order))
-        return np.compress((order - run_start) % 2 == 0, at)
+        run_start = np.maximum.accumulate(np.where(np.append(False, overlaps_previous), 0, order))
+        every_other = (order - run_start) % 2 == 0
+        return at.compress(every_other), which.compress(every_other)
 
     def _remove_pairs(self, at: Ints) -> None:
-        np.subtract.at(self.counts, self.pair_at[at], self.weight[at])
+        np.subtract.at(self.counts, self.pair_at[at], self.weight[at].astype(np.int64))
         self.pair_at[at] = NO_PAIR
+        self.counts[NO_PAIR] = 0  # some of the positions ended a word, and began no pair
 
     def _add_pairs(self, at: Ints) -> None:
         """Number and count the pairs that start at these positions. One sort groups them."""
-        keys = (self.symbols[at] << SYMBOL_BITS) | self.symbols[self.after[at]]
+        keys = (self.symbols[at].astype(np.int64) << SYMBOL_BITS) | self.symbols[self.after(at)]
         keys, at = sort_together(keys, at)
         inside_words = keys.searchsorted(0)  # a key is negative beside a GAP
         keys, at = keys[inside_words:], at[inside_words:]
@@ -101,7 +125,7 @@ class PairIndex:
         start, stop = self.pairs, self.pairs + len(firsts)
         used = self.offsets.item(start)
         self.pair_at[at] = is_first.cumsum() + (start - 1)
-        self.counts[start:stop] = np.add.reduceat(self.weight[at], firsts)
+        self.counts[start:stop] = np.add.reduceat(self.weight[at].astype(np.int64), firsts)
         self.keys[start:stop] = keys[firsts]
         self.places[used : used + len(at)] = at
         self.offsets[start:stop], self.offsets[stop] = used + firsts, used + len(at)

@@ -73,7 +73,8 @@ class NeighbourFilter:
 
     def __init__(self, lefts: Ints, rights: Ints) -> None:
         self.is_known = np.zeros(self.SLOTS, bool)
-        self.is_known[self.slots(lefts, rights)] = True
+        for part in blocks(len(lefts)):
+            self.is_known[self.slots(lefts[part], rights[part])] = True
 
     def slots(self, lefts: Ints, rights: Ints) -> Ints:
         return (lefts * 509 + rights) & (self.SLOTS - 1)

@@ -18,7 +18,7 @@ from itertools import compress, islice
 import numpy as np
 
 from minibpe.errors import MinibpeError
-from minibpe.fast.characters import codes_of
+from minibpe.fast.flat import codes_of
 from minibpe.fast.lattice_batch import (
     LONGEST_WORD,
     Batch,
@@ -28,7 +28,7 @@ from minibpe.fast.lattice_batch import (
 from minibpe.fast.rows import Ints
 from minibpe.models.lattice import Scores
 from minibpe.support.language import N_
-from minibpe.support.progress import ProgressBar
+from minibpe.support.progress import progress_bar
 from minibpe.trace import PruningRound
 
 GAP = 0x110000  # follows each word, and is no character
@@ -74,7 +74,7 @@ def train_unigram(
     rounds = []
     learned = np.arange(len(alphabet), len(pieces), dtype=np.int64)  # those that are still in
     targets = schedule(len(seeds), wanted)
-    with ProgressBar(N_("Pruning pieces"), total=len(targets), unit=N_(" rounds")) as bar:
+    with progress_bar(N_("Pruning pieces"), total=len(targets), unit=N_(" rounds")) as bar:
         for target in targets:
             scores, counts, log_likelihood = estimate(corpus, scores)
             loss = losses(spellings, scores, counts)

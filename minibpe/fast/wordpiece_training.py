@@ -1,4 +1,4 @@
-"""WordPiece training: the pair with the greatest count(ab) / (count(a) · count(b)) wins.
+"""WordPiece by its score: the pair with the greatest count(ab) / (count(a) · count(b)) wins.
 
 Google never published its trainer; this is the score that is usually taught. Scores rise as well
 as fall, so no heap will do, and all of them are worked out afresh for each merge.
@@ -14,12 +14,9 @@ from numpy.typing import NDArray
 from minibpe.fast.merge_training import MergeTrainer
 from minibpe.fast.pair_index import GAP
 from minibpe.fast.rows import Ints
-from minibpe.trace import Merge
 
 
-class WordPieceTrainer(MergeTrainer):
-    prefix = "##"
-
+class ScoreTrainer(MergeTrainer):
     def start(self) -> None:
         in_words = self.index.symbols != GAP
         room = len(self.tokens) + len(self.index.symbols)
@@ -37,8 +34,9 @@ class WordPieceTrainer(MergeTrainer):
         return self.leaders(self.candidates, top)
 
     def next_pairs(self, at_most: int) -> list[int]:
-        while (best := self.best_pairs(top=1)) and self.refuses(best[0]):
-            pass
+        best = self.best_pairs(top=1)
+        while best and self.refuses(best[0]):
+            best = self.best_pairs(top=1)
         return best
 
     def after_merging(self, pairs: list[int], saved: list[int], first_new_pair: int) -> None:
@@ -48,6 +46,3 @@ class WordPieceTrainer(MergeTrainer):
         self.symbol_counts[len(self.tokens) - 1] = times
         new_pairs = np.arange(first_new_pair, self.index.pairs, dtype=np.int64)
         self.candidates = np.append(self.candidates, new_pairs)
-
-    def rivals(self, top: int) -> list[Merge]:
-        return self.describe(self.best_pairs(top))

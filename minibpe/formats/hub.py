@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from minibpe.errors import MinibpeError, warn
-from minibpe.formats.settings.files import CONFIG, SETTINGS_FILES
+from minibpe.formats.settings.files import CHAT_TEMPLATE, CONFIG, NAMED_TEMPLATES, SETTINGS_FILES
 from minibpe.support.files import PathLike, as_path, data_folder, write_atomically
 
 MODELS = {
@@ -65,7 +66,7 @@ def in_cache(name: str, layouts: Layouts, also: Sequence[str] = ()) -> Path | No
 
     A file that the cache lacks may only never have been fetched, unless it is noted as absent.
     """
-    # Importing the client proper would take longer than loading GPT-2 does.
+    # The client's own look-up takes longer to import than GPT-2 takes to load.
     from huggingface_hub import constants
 
     cached = Path(constants.HF_HUB_CACHE, f"models--{MODELS.get(name, name).replace('/', '--')}")
@@ -73,10 +74,23 @@ def in_cache(name: str, layouts: Layouts, also: Sequence[str] = ()) -> Path | No
         commit = (cached / "refs" / "main").read_text("ascii").strip()
     except (OSError, ValueError):
         return None
-    folder, absent = cached / "snapshots" / commit, cached / ".no_exist" / commit
-    possible = [each for each in layouts if not any((absent / file).exists() for file in each)]
-    is_known = all((folder / file).is_file() or (absent / file).exists() for file in also)
+    folder, listing = cached / "snapshots" / commit, listing_path(commit)
+    listed = listing.read_text("utf-8").splitlines() if listing.is_file() else None
+
+    def is_absent(file: str) -> bool:
+        return file not in listed if listed else (cached / ".no_exist" / commit / file).exists()
+
+    possible = [each for each in layouts if not any(map(is_absent, each))]
+    extras = [file for file in listed if is_wanted(file, also)] if listed else also
+    is_known = all((folder / file).is_file() or is_absent(file) for file in extras)
     return folder if is_known and tokenizer_files(folder, possible[:1]) else None
+
+
+def listing_path(commit: str) -> Path:
+    """Where we keep the names of a commit's files, so that the hub is asked for them only once."""
+    from huggingface_hub import constants
+
+    return Path(constants.HF_ASSETS_CACHE, "minibpe", f"{Path(commit).name}.txt")
 
 
 def find_model(name: str, layouts: Layouts = LAYOUTS) -> Path | None:
@@ -112,23 +126,41 @@ def fetch_model(name: str, data: PathLike) -> Path:
     paths = [*(source / each for each in SETTINGS_FILES), *tokenizer_files(source)]
     if target.name == "gpt2":  # a lesson opens these
         paths += vocab_and_merges(name)
-    for path in paths:
-        if path.is_file() and not (target / path.name).exists():
-            write_atomically(target / path.name, path.read_bytes())
+    places = {target / path.name: path for path in paths}
+    for path in source.glob(f"{NAMED_TEMPLATES}/*"):
+        places[target / NAMED_TEMPLATES / path.name] = path
+    for place, path in places.items():
+        if path.is_file() and not place.exists():
+            write_atomically(place, path.read_bytes())
     return target
 
 
 def download(name: str, layouts: Layouts, optional: Sequence[str] = ()) -> Path:
-    from minibpe.formats.hub_download import HubFailure, download_files
+    """Bring the optional files, and the first layout that the model has, into the hub's cache."""
+    from minibpe.formats.hub_download import download_file, explaining, list_files
 
     repository = MODELS.get(name, name)
-    try:
-        return download_files(repository, optional, layouts)
-    except HubFailure as failure:
-        place = (data_folder() or Path("<MINIBPE_DATA>")) / folder_name(name)
-        wanted = " and ".join([*layouts[0], *optional[:1]])
-        raise MinibpeError(
-            f"Cannot download {repository}: {failure}. Or put {wanted} from "
-            f"https://huggingface.co/{repository} in {place} (the environment variable "
-            "MINIBPE_DATA names its parent folder)."
-        ) from failure
+    with explaining(repository, by_hand(name, [*layouts[0], *optional[:1]])):
+        commit, files = list_files(repository)
+        layout = next((each for each in layouts if set(each) <= set(files)), None)
+        if layout is None:
+            raise MinibpeError("the hub has no tokenizer file by that name. Check the name")
+        extras = [file for file in files if is_wanted(file, optional)]
+        paths = [download_file(repository, file) for file in (*extras, *layout)]
+    with suppress(MinibpeError):  # a cache that is read-only just gets no listing
+        write_atomically(listing_path(commit), "\n".join(files))
+    return paths[-1].parent
+
+
+def is_wanted(file: str, optional: Sequence[str]) -> bool:
+    """A model's further chat templates go with its first."""
+    is_named_template = file.startswith(f"{NAMED_TEMPLATES}/")
+    return file in optional or (is_named_template and CHAT_TEMPLATE in optional)
+
+
+def by_hand(name: str, files: Sequence[str]) -> str:
+    place = (data_folder() or Path("<MINIBPE_DATA>")) / folder_name(name)
+    return (
+        f"put {' and '.join(files)} from https://huggingface.co/{MODELS.get(name, name)} in "
+        f"{place} (the environment variable MINIBPE_DATA names its parent folder)"
+    )

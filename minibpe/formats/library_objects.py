@@ -4,14 +4,18 @@ from dataclasses import replace
 from typing import Any
 
 from minibpe.errors import MinibpeError
-from minibpe.formats.json_values import as_json
+from minibpe.formats.json_values import Json, as_json
 from minibpe.formats.reading import blaming
-from minibpe.formats.roles import configured_roles
-from minibpe.formats.settings.files import chat_template
+from minibpe.formats.settings.calls import ROLE_KEYS, with_call_settings
 from minibpe.formats.tokenizer_json.document import from_document, warn_of_batch_settings
 from minibpe.models.unigram import Unigram
-from minibpe.pipeline.added_tokens import SINGLE_ROLES
+from minibpe.pipeline.attributes import Carried
 from minibpe.tokenizer import Tokenizer
+
+ASSIGNABLE = (
+    *("chat_template", "padding_side", "truncation_side", "model_max_length"),
+    *("model_input_names", "clean_up_tokenization_spaces"),
+)
 
 
 def from_object(source: Any) -> Tokenizer:
@@ -35,8 +39,17 @@ def from_object(source: Any) -> Tokenizer:
         if backend is source:  # in transformers, they are only left over from the last call
             warn_of_batch_settings(document, f"This {name}")
             return tokenizer
-        settings = {f"{role}_token": None for role in SINGLE_ROLES} | source.special_tokens_map
-        settings["chat_template"] = source.chat_template
-        tokenizer.padding_side = source.padding_side
-        roles = configured_roles(tokenizer, settings)
-        return replace(tokenizer, special_tokens=roles, chat_template=chat_template(settings))
+        return with_call_settings(replace(tokenizer, carried=Carried({}, {})), settings_of(source))
+
+
+def settings_of(source: Any) -> Json:
+    """What a tokenizer of transformers was made with, and then whatever was assigned to it."""
+    made_with = {key: value for key, value in source.init_kwargs.items() if is_json(value)}
+    assigned = {name: getattr(source, name) for name in ASSIGNABLE}
+    return made_with | assigned | dict.fromkeys(ROLE_KEYS) | dict(source.special_tokens_map)
+
+
+def is_json(value: object) -> bool:
+    if isinstance(value, list | tuple | dict):
+        return all(map(is_json, value.values() if isinstance(value, dict) else value))
+    return value is None or isinstance(value, str | int | float)

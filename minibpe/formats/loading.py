@@ -1,30 +1,22 @@
-"""load() and save(): which reader or writer a name, a path or a file's content calls for.
+"""load(): which reader a name, a path or a file's content calls for.
 
 The less common ones are imported when they are needed, so that `import minibpe` stays quick.
 """
 
 import os
 import re
-from contextlib import ExitStack
 from pathlib import Path
 
 from minibpe.errors import MinibpeError
 from minibpe.formats import hub, vocab_files, well_known
 from minibpe.formats.json_values import as_json
 from minibpe.formats.reading import RANK_LINE, NotATokenizer, blaming, read_bytes
+from minibpe.formats.saving import last_saved
 from minibpe.formats.settings.applying import configure
-from minibpe.formats.settings.files import (
-    CHAT_TEMPLATE,
-    CONFIG,
-    read_settings,
-    settings_content,
-)
-from minibpe.formats.tokenizer_json.document import (
-    from_document,
-    tokenizer_json_content,
-    warn_of_batch_settings,
-)
-from minibpe.support.files import PathLike, as_path, replacing, write_atomically
+from minibpe.formats.settings.files import read_settings
+from minibpe.formats.tokenizer_json.document import from_document, warn_of_batch_settings
+from minibpe.pipeline.attributes import refusing_unknown_options
+from minibpe.support.files import PathLike, as_path
 from minibpe.tokenizer import Tokenizer
 from minibpe.training.splits import SplitChoice
 
@@ -47,6 +39,7 @@ SUFFIXES = {
 }
 
 
+@refusing_unknown_options
 def load(source: PathLike | object, *, split: SplitChoice | None = None) -> Tokenizer:
     """Open a model such as "gpt2" or "gpt-4o", the hub's "owner/name", a file, a folder, or a
     tokenizer from tokenizers or transformers.
@@ -62,7 +55,7 @@ def load(source: PathLike | object, *, split: SplitChoice | None = None) -> Toke
         refuse_split(split, f"A {type(source).__name__}")
         return source if isinstance(source, Tokenizer) else from_object(source)
     path = locate(source)
-    paths = files_of(path) if path.is_dir() else with_partner(path)
+    paths = files_of(last_saved(path)) if path.is_dir() else with_partner(path)
     kind = format_of(paths)
     if kind != "tiktoken":
         refuse_split(split, source)
@@ -84,54 +77,6 @@ def load(source: PathLike | object, *, split: SplitChoice | None = None) -> Toke
         return configure(tokenizer, settings, paths[0], paths[0].name == "tokenizer.json")
 
 
-def save(tokenizer: Tokenizer, path: PathLike) -> None:
-    """Write a tokenizer.json, a .tiktoken or a SentencePiece .model, as the suffix says.
-
-    A folder gets tokenizer.json and tokenizer_config.json, which AutoTokenizer opens.
-    """
-    if not isinstance(tokenizer, Tokenizer) or not isinstance(path, str | os.PathLike):
-        raise MinibpeError('save takes a Tokenizer and then a path: save(tokenizer, "my.json").')
-    name, suffix = os.fspath(path), Path(path).suffix.lower()
-    if suffix in (".json", ".tiktoken", ".model") and not name.endswith(("/", os.sep)):
-        write_atomically(path, file_content(tokenizer, suffix))
-    elif name.endswith(("/", os.sep)) or (name and not suffix) or os.path.isdir(path):  # noqa: PTH112
-        save_folder(tokenizer, as_path(path))
-    else:
-        raise MinibpeError(
-            f"Cannot tell the format of {path}. End it in .json, .tiktoken or .model, or in / "
-            "for a folder."
-        )
-
-
-def file_content(tokenizer: Tokenizer, suffix: str) -> bytes:
-    if suffix == ".tiktoken":
-        from minibpe.formats.tiktoken_file import tiktoken_content
-
-        return tiktoken_content(tokenizer)
-    if suffix == ".model":
-        from minibpe.formats.sentencepiece.export import sentencepiece_content
-
-        return sentencepiece_content(tokenizer)
-    return tokenizer_json_content(tokenizer)
-
-
-def save_folder(tokenizer: Tokenizer, folder: Path) -> None:
-    files = {
-        "tokenizer.json": tokenizer_json_content(tokenizer),
-        CONFIG: settings_content(tokenizer),
-    }
-    if os.path.exists(folder / CHAT_TEMPLATE):  # noqa: PTH110 (Path's raises on a long name)
-        if tokenizer.chat_template is None:  # the file overrules the template in the settings
-            raise MinibpeError(
-                f"{folder / CHAT_TEMPLATE} would become this tokenizer's chat template. "
-                "Move it away, or choose another folder."
-            )
-        files[CHAT_TEMPLATE] = tokenizer.chat_template.encode()
-    with ExitStack() as stack:  # no file is replaced until all are written
-        for name, content in files.items():
-            stack.enter_context(replacing(folder / name)).write_bytes(content)
-
-
 def refuse_split(split: SplitChoice | None, source: object) -> None:
     if split is not None:
         raise MinibpeError(f"{source} has a split of its own. Give split= only for .tiktoken.")
@@ -142,7 +87,7 @@ def locate(source: PathLike) -> Path:
     if isinstance(source, str) and source in hub.MODELS:
         return hub.model_folder(source)
     path = as_path(source)
-    if isinstance(source, str) and source in well_known.NAMES and not hub.tokenizer_files(path):
+    if isinstance(source, str) and source in well_known.NAMES and not found_in(path):
         return well_known.rank_file_path(source)
     if source and os.path.exists(path):  # noqa: PTH110, as Path's own raises on too long a name
         return path
@@ -155,12 +100,14 @@ def locate(source: PathLike) -> Path:
     )
 
 
-def files_of(folder: Path) -> list[Path]:
-    if paths := hub.tokenizer_files(folder):
-        return paths
+def found_in(folder: Path) -> list[Path]:
     others = [*folder.glob("*.tiktoken"), *folder.glob("tokenizer.model.v*")]
-    if len(others) == 1:
-        return others
+    return hub.tokenizer_files(folder) or (others if len(others) == 1 else [])
+
+
+def files_of(folder: Path) -> list[Path]:
+    if paths := found_in(folder):
+        return paths
     wanted = "; ".join(" and ".join(layout) for layout in hub.LAYOUTS)
     raise MinibpeError(
         f"{folder} holds no tokenizer. Name the file, or put there one of: {wanted}."

@@ -1,10 +1,10 @@
-"""Whether a merge table can be written as ranked tokens, which fast/ranked_bpe.py explains."""
+"""Whether a merge table can be written as ranked tokens, which models/ranked_bpe.py explains."""
 
 from collections.abc import Sequence
 
-from minibpe.fast.merging import merge_by_heap
-from minibpe.fast.ranked_bpe import recover_merges
-from minibpe.models.bpe import BPE
+from minibpe.models.bpe import BPE, apply_merges
+from minibpe.models.bpe_heap import Log
+from minibpe.models.ranked_bpe import recover_merges
 
 Pair = tuple[str, str]
 
@@ -19,7 +19,9 @@ def live_merges(model: BPE) -> list[Pair]:
     live: set[int] = set()
     for token in {left + right for left, right in model.merges}:
         if all(character in model.vocab for character in token):
-            live.update(rank for rank, _, _ in merge_by_heap(list(token), model.ranks.get))
+            log: Log = []
+            apply_merges(list(token), model.ranks.get, log)
+            live.update(model.ranks[left, right] for _, left, right in log)
     return [model.merges[rank] for rank in sorted(live)]
 
 

@@ -11,8 +11,8 @@ from minibpe.pipeline.added_tokens import ROLES, SINGLE_ROLES, Roles, guess_role
 from minibpe.tokenizer import Tokenizer
 
 
-def usual_roles(tokenizer: Tokenizer) -> Roles:
-    """The roles that transformers gives to each family's tokens."""
+def usual_roles(tokenizer: Tokenizer, pad: str = "") -> Roles:
+    """The roles that transformers gives to each family's tokens. A file may name its `pad`."""
     specials = [token.content for token in tokenizer.added_tokens if token.special]
     roles = guess_roles(specials)
     around = tokenizer.template.before + tokenizer.template.after
@@ -25,6 +25,8 @@ def usual_roles(tokenizer: Tokenizer) -> Roles:
         roles = {"cls": "<s>", "sep": "</s>", **roles}
     if tokenizer.model.unk_token:
         roles["unk"] = tokenizer.model.unk_token
+    if pad and pad in tokenizer.get_vocab():
+        roles["pad"] = pad
     return with_the_rest(roles, specials)
 
 

@@ -1,11 +1,11 @@
 """Mistral's tekken.json: a rank file in JSON, with its split. The special tokens come first."""
 
-from minibpe.fast.ranked_bpe import RankedBPE
 from minibpe.formats.json_values import Json, get
 from minibpe.formats.reading import Malformed
 from minibpe.formats.tiktoken_file import over_bytes, parse_ranks
 from minibpe.formats.tokenizer_json.models import checked_vocab
 from minibpe.formats.tokenizer_json.patterns import read_pattern, respelled_pattern
+from minibpe.models.ranked_bpe import RankedBPE
 from minibpe.pipeline.added_tokens import guess_roles
 from minibpe.support import limits
 from minibpe.text.split import FindAll

@@ -12,12 +12,12 @@ from itertools import product
 from pathlib import Path
 
 from minibpe.errors import MinibpeError, warn
-from minibpe.fast.ranked_bpe import RankedBPE
 from minibpe.formats.ranked_tokens import first_disagreement, live_merges
 from minibpe.formats.reading import RANK_LINE, Damaged, Malformed, TooLarge, blaming, read_bytes
 from minibpe.formats.roles import with_the_rest
 from minibpe.formats.well_known import recognise
 from minibpe.models.bpe import BPE
+from minibpe.models.ranked_bpe import RankedBPE
 from minibpe.pipeline.added_tokens import AddedToken, Roles
 from minibpe.pipeline.pretokenizer import PreTokenizer
 from minibpe.support import limits
@@ -30,7 +30,7 @@ from minibpe.tokenizer import Tokenizer
 from minibpe.training.splits import SplitChoice, splitters_for
 
 LINES = re.compile(rb"(?:%s(?:[\r\n]|\Z)|[ \t]*+[\r\n])*+" % RANK_LINE)
-GUESSES = {"gpt4": "GPT-4", "gpt4o": "GPT-4o"}
+GUESSES = {"gpt2": "GPT-2", "gpt4": "GPT-4", "gpt4o": "GPT-4o"}
 # A token can be a part of a word that is not one word by itself, as 'l is of 'll.
 SURROUNDINGS = list(product(["", "."], ["", "s", "l", "e"]))
 
@@ -42,7 +42,8 @@ def read_tiktoken(path: PathLike, split: SplitChoice | None = None) -> Tokenizer
         vocab = parse_ranks(content)
     if known := recognise(content):
         own_split = (FindAll(Pattern(known.pattern)),)
-        tokenizer = over_bytes(RankedBPE(vocab), own_split, known.special_tokens, known.roles)
+        model = RankedBPE(vocab, known.has_no_gaps)
+        tokenizer = over_bytes(model, own_split, known.special_tokens, known.roles)
         return tokenizer if split is None else replace(tokenizer, splitters=_splitters(split))
     splitters = _splitters(_guess_split(vocab, path) if split is None else split)
     return over_bytes(RankedBPE(vocab), splitters, {}, {})
@@ -89,17 +90,18 @@ def _splitters(split: SplitChoice) -> tuple[Splitter, ...]:
 
 
 def _guess_split(vocab: dict[str, int], path: PathLike) -> str:
-    """GPT-2's, or else the first of the later splits that can have made every token."""
-    token = _token_cut_by("gpt2", vocab)
-    if token is None:
-        return "gpt2"
-    evidence = f"{path} does not name its split, and GPT-2's never makes its token {token!r:.40}"
+    """The first of the usual splits that can have made every token."""
     for split, model in GUESSES.items():
-        if _token_cut_by(split, vocab) is None:
-            message = f"{evidence}, so {model}'s is used. Give split= to be sure."
-            warn(message)
+        if (token := _token_cut_by(split, vocab)) is None:
+            warn(
+                f"{path} does not name its split, so {model}'s is used, which fits its tokens. "
+                f'So may others, with other IDs. To be sure, name one, such as split="{split}".'
+            )
             return split
-    raise MinibpeError(f"{evidence}. Give split=: {', '.join(WORD_PATTERNS)}, or a pattern.")
+    raise MinibpeError(
+        f"{path} does not name its split, and no usual one makes all its tokens, such as "
+        f"{token!r:.40}. Give split=: {', '.join(WORD_PATTERNS)}, or a pattern."
+    )
 
 
 def _token_cut_by(split: str, vocab: dict[str, int]) -> str | None:

@@ -1,6 +1,6 @@
-"""Published rank files, and what their makers keep in code: the split and the special tokens."""
+"""Published vocabularies, and what their makers keep in code: the split and the special tokens."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from minibpe.support.files import data_folder
 from minibpe.text.split import CONTRACTION, GPT2_PATTERN, GPT4_PATTERN, GPT4O_PATTERN
 
 OPENAI = "https://openaipublic.blob.core.windows.net/encodings"
+MISTRAL_COMMON = f"{GITHUB}/mistralai/mistral-common/87c65673473b2222de89388b9851662a068f1a45"
 QWEN_AGENT = f"{GITHUB}/QwenLM/Qwen-Agent/31a4d36d123688581a9e9744427272b33ce940e0"
 
 # GPT-4's pattern, except that whitespace at the very end of a text is cut like any other.
@@ -29,6 +30,7 @@ class RankFile(NamedTuple):
     special_tokens: dict[str, int]
     roles: Roles
     url: str = ""  # only of those that load() knows by name
+    has_no_gaps: bool = True  # a merge makes every token but the bytes
 
 
 def special(first_id: int, *names: str) -> dict[str, int]:
@@ -98,33 +100,58 @@ RANK_FILES = {
         LLAMA3_PATTERN,
         special(128000, *LLAMA3_NAMES),
         LLAMA_ROLES | {"pad": "<|finetune_right_pad_id|>"},
+        has_no_gaps=False,
     ),
     "llama4": RankFile(
         "d0bdbaf59b0762c8c807617e2d8ea51420eb1b1de266df2495be755c8e0ed6ed",
         GPT4O_PATTERN,
         special(200000, *LLAMA4_NAMES),
         LLAMA_ROLES | {"pad": "<|finetune_right_pad|>"},
+        has_no_gaps=False,
     ),
 }
-MODELS = {"gpt-4": "cl100k_base", "gpt-4o": "o200k_base", "qwen": "qwen"}
-NAMES = MODELS | {own_name: own_name for own_name in MODELS.values()}
+
+
+class Download(NamedTuple):
+    place: str  # in the MINIBPE_DATA folder
+    url: str
+    sha256: str
+
+
+def rank_file(name: str) -> Download:
+    return Download(f"{name}/{name}.tiktoken", RANK_FILES[name].url, RANK_FILES[name].sha256)
+
+
+MODELS = {
+    "gpt-4": rank_file("cl100k_base"),
+    "gpt-4o": rank_file("o200k_base"),
+    "qwen": rank_file("qwen"),
+    "mistral": Download(  # Mistral 7B's SentencePiece model, which is of Llama 2's kind
+        "mistral/tokenizer.model.v1",
+        f"{MISTRAL_COMMON}/src/mistral_common/data/tokenizer.model.v1",
+        "dadfd56d766715c61d2ef780a525ab43b8e6da4de6865bda3d95fdef5e134055",
+    ),
+}
+NAMES = MODELS | {"cl100k_base": MODELS["gpt-4"], "o200k_base": MODELS["gpt-4o"]}
+
+
+def checksums(content: bytes) -> Iterator[str]:
+    """Of a file as it is, and as it was before Git gave it Windows' line ends."""
+    import hashlib  # slow to import, and only these files need it
+
+    yield hashlib.sha256(content).hexdigest()
+    yield hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
 
 
 def recognise(content: bytes) -> RankFile | None:
-    """Which published file this is, even after Git gave it Windows' line ends."""
-    import hashlib  # slow to import, and only rank files need it
-
-    checksum = hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
-    return next((file for file in RANK_FILES.values() if file.sha256 == checksum), None)
-
-
-def place_in(data: Path, name: str) -> Path:
-    return data / NAMES[name] / f"{NAMES[name]}.tiktoken"
+    """Which published rank file this is."""
+    known = {file.sha256: file for file in RANK_FILES.values()}
+    return next((known[each] for each in checksums(content) if each in known), None)
 
 
 def require_intact(path: Path, name: str) -> Path:
-    """A rank file that is cut off at a line's end would still load, and give other IDs."""
-    if recognise(read_bytes(path)) is not RANK_FILES[NAMES[name]]:
+    """A file that is cut off between two tokens would still load, and give other IDs."""
+    if NAMES[name].sha256 not in checksums(read_bytes(path)):
         raise MinibpeError(
             f"{path} is cut off or changed: it has the wrong checksum for {name}. "
             "`minibpe fetch` replaces it. To use it as it is, load it by its path."
@@ -134,8 +161,8 @@ def require_intact(path: Path, name: str) -> Path:
 
 def rank_file_path(name: str) -> Path:
     """Where the file is: in the MINIBPE_DATA folder, else in the cache, downloaded if need be."""
-    file, data = RANK_FILES[NAMES[name]], data_folder()
-    place = place_in(data or Path("<MINIBPE_DATA>"), name)
+    file, data = NAMES[name], data_folder()
+    place = (data or Path("<MINIBPE_DATA>")) / file.place
     if data and place.is_file():
         return require_intact(place, name)
     save_as = f"{place} (the environment variable MINIBPE_DATA names the outer folder)"

@@ -42,9 +42,6 @@ class Model(ABC):
     def encode_word(self, word: str) -> list[int]:
         return [piece.id for piece in self.segment(word)]
 
-    def encode_words(self, words: list[str]) -> list[list[int]]:
-        return [self.encode_word(word) for word in words]
-
     def unknown(self, text: str) -> str:
         """The token that stands for text outside the vocabulary. Such text never just vanishes."""
         if self.unk_token is None or self.unk_token not in self.vocab:

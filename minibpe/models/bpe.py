@@ -8,11 +8,46 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 from minibpe.models.base import Model
+from minibpe.models.bpe_heap import NO_MERGE, Log, RankOf, apply_merges_by_heap
 from minibpe.trace import AppliedMerge, Piece
+
+LONG_WORD = 100  # symbols. Beyond that, a heap finds the lowest rank faster than min does
+
+
+def apply_merges(symbols: list[str], rank_of: RankOf, log: Log | None = None) -> list[str]:
+    """Join the pair of lowest rank, the leftmost of equals, until no pair has a rank.
+
+    A merge changes only the pairs on either side of it, so the other ranks are kept:
+
+        symbols   h   o   l   d        →        h   ol   d
+        ranks       9   2   5                     7    3
+
+    >>> apply_merges(list("hold"), {("o", "l"): 2, ("l", "d"): 5, ("ol", "d"): 3}.get)
+    ['h', 'old']
+    """
+    if len(symbols) > LONG_WORD:
+        return apply_merges_by_heap(symbols, rank_of, log)
+
+    ranks = list(map(rank_of, pairwise(symbols), repeat(NO_MERGE)))  # each pair's rank, or NO_MERGE
+    while ranks:
+        lowest = min(ranks)
+        if lowest == NO_MERGE:
+            break
+        at = ranks.index(lowest)
+        left, right = symbols[at], symbols.pop(at + 1)
+        symbols[at] = merged = left + right
+        del ranks[at]
+        if at > 0:
+            ranks[at - 1] = rank_of((symbols[at - 1], merged), NO_MERGE)
+        if at < len(ranks):
+            ranks[at] = rank_of((merged, symbols[at + 1]), NO_MERGE)
+        if log is not None:
+            log.append((at, left, right))
+    return symbols
 
 
 class Part(NamedTuple):
@@ -40,9 +75,72 @@ class BPE(Model):
     fuse_unknown: bool = False  # neighbouring unknown characters make one unknown token
     whole_words_first: bool = False  # a word that is in the vocabulary needs no merging
 
+    def encode_word(self, word: str) -> list[int]:
+        vocab = self.vocab
+        if self.whole_words_first and word in vocab:
+            return [vocab[word]]
+        return [vocab[token] for token in apply_merges(self.spell(word), self.rank_of)]
+
+    def spell(self, word: str) -> list[str]:
+        """The word's symbols before any merge. Mostly they are just its characters."""
+        if not self.end_of_word and self.characters.issuperset(word):
+            return list(word)
+        return [part.symbol for part in self.parts_of(word)]
+
+    def parts_of(self, word: str) -> list[Part]:
+        """The same symbols, each with its place in the word."""
+        parts: list[Part] = []
+        for index, character in enumerate(word):
+            symbol = character + self.end_of_word if index == len(word) - 1 else character
+            if symbol in self.vocab:
+                parts.append(Part(symbol, index, index + 1))
+            elif byte_tokens := self.fallback(symbol):
+                parts += [Part(token, index, index + 1) for token in byte_tokens]
+            elif self.fuse_unknown and parts and parts[-1].symbol == self.unk_token:
+                parts[-1] = parts[-1]._replace(end=index + 1)
+            else:
+                parts.append(Part(self.unknown(character), index, index + 1))
+        return parts
+
+    def segment(self, word: str) -> list[Piece]:
+        if self.whole_words_first and word in self.vocab:
+            return [Piece(self.vocab[word], 0, len(word))]
+        parts = self.parts_of(word)
+        pieces, unused = [], iter(parts)
+        for token in apply_merges([part.symbol for part in parts], self.rank_of):
+            joined, start, end = next(unused)
+            while len(joined) < len(token):  # a token covers the parts that it was made from
+                symbol, _, end = next(unused)
+                joined += symbol
+            pieces.append(Piece(self.vocab[token], start, end))
+        return pieces
+
+    def merges_for(self, word: str) -> list[AppliedMerge]:
+        """The merges that the word goes through, in order."""
+        log: Log = []
+        apply_merges(self.spell(word), self.rank_of, log)
+        return [AppliedMerge(self.place(left, right), at, left, right) for at, left, right in log]
+
+    def place(self, left: str, right: str) -> int:
+        """Where this pair stands in `merges`, or NO_MERGE."""
+        return self.ranks.get((left, right), NO_MERGE)
+
+    @property
+    def merge_count(self) -> int:
+        return len(self.merges)
+
     @cached_property
     def ranks(self) -> dict[tuple[str, str], int]:
         return {pair: rank for rank, pair in enumerate(self.merges)}
+
+    @cached_property
+    def rank_of(self) -> RankOf:
+        """ranked_bpe.py and scored_bpe.py rank the pairs in other ways."""
+        return self.ranks.get
+
+    @cached_property
+    def characters(self) -> set[str]:
+        return {token for token in self.vocab if len(token) == 1}
 
     @cached_property
     def merge_ids(self) -> Sequence[int]:
@@ -57,41 +155,3 @@ class BPE(Model):
         """A model with the same options."""
         options = self.unk_token, self.end_of_word, self.byte_fallback, self.fuse_unknown
         return BPE(vocab, merges, *options, self.whole_words_first)
-
-    def spell(self, word: str) -> list[Part]:
-        """The word before any merge."""
-        parts: list[Part] = []
-        for index, character in enumerate(word):
-            symbol = character + self.end_of_word if index == len(word) - 1 else character
-            if symbol in self.vocab:
-                parts.append(Part(symbol, index, index + 1))
-            elif byte_tokens := self.fallback(symbol):
-                parts += [Part(token, index, index + 1) for token in byte_tokens]
-            elif self.fuse_unknown and parts and parts[-1].symbol == self.unk_token:
-                parts[-1] = parts[-1]._replace(end=index + 1)
-            else:
-                parts.append(Part(self.unknown(character), index, index + 1))
-        return parts
-
-    def merges_for(self, symbols: list[str]) -> list[AppliedMerge]:
-        """The merges that these symbols go through: lowest rank first, then leftmost first."""
-        symbols = list(symbols)
-        applied: list[AppliedMerge] = []
-        while True:
-            pairs = enumerate(pairwise(symbols))
-            known = [(self.ranks[pair], position) for position, pair in pairs if pair in self.ranks]
-            if not known:
-                return applied
-            rank, position = min(known)
-            left, right = self.merges[rank]
-            symbols[position : position + 2] = [left + right]
-            applied.append(AppliedMerge(rank, position, left, right))
-
-    def segment(self, word: str) -> list[Piece]:
-        if self.whole_words_first and word in self.vocab:
-            return [Piece(self.vocab[word], 0, len(word))]
-        parts = self.spell(word)
-        for merge in self.merges_for([part.symbol for part in parts]):
-            left, right = parts[merge.position], parts.pop(merge.position + 1)
-            parts[merge.position] = Part(left.symbol + right.symbol, left.start, right.end)
-        return [Piece(self.vocab[symbol], start, end) for symbol, start, end in parts]

@@ -9,7 +9,7 @@ characters and an edge for each piece. That is the lattice, and a split is a pat
     sample_split      a random one, the better the likelier
     expected_counts   how often each piece is used, averaged over all paths
 
-This file leaves out IDs and speed. unigram.py and fast/lattice_batch.py add them.
+unigram.py adds the IDs. For long input and for training, fast/lattice_batch.py does this in NumPy.
 """
 
 import math
@@ -37,6 +37,21 @@ class Best(NamedTuple):
     edge: Edge | None  # the back-pointer: the last edge of that way. None at position 0
 
 
+class Way(NamedTuple):
+    """One of several ways to reach a position: an earlier way, and one more edge."""
+
+    score: float
+    edge: Edge | None
+    earlier: "Way | None"
+
+    def pieces(self) -> list[str]:
+        way, pieces = self, []
+        while way.edge and way.earlier:
+            pieces.append(way.edge.piece)
+            way = way.earlier
+        return pieces[::-1]
+
+
 class Split(NamedTuple):
     pieces: list[str]
     score: float
@@ -46,27 +61,33 @@ Lattice = list[list[Edge]]  # for each position, the edges that end there, longe
 
 
 def build_lattice(
-    word: str, scores: Scores, longest: int | None = None, unknown: float | None = None
+    word: str, scores: Scores, longest: dict[str, int] | None = None, unknown: float | None = None
 ) -> Lattice:
     """Find every piece in the word. A character that is no piece gets a costly edge of its own.
 
-    `longest` (the longest piece's length) and `unknown` (that cost) save a look at every piece.
+    `longest` (see longest_pieces) and `unknown` (that cost) save a look at every piece.
 
     >>> lattice = build_lattice("abc", {"a": -1.0, "b": -2.0, "ab": -2.5})
     >>> [[(edge.piece, edge.score) for edge in edges] for edges in lattice]
     [[], [('a', -1.0)], [('ab', -2.5), ('b', -2.0)], [('c', -12.5)]]
     """
-    longest = max(map(len, scores), default=1) if longest is None else longest
+    longest = longest_pieces(scores) if longest is None else longest
     unknown = unknown_score(scores) if unknown is None else unknown
     lattice: Lattice = [[] for _ in range(len(word) + 1)]
     for end in range(1, len(word) + 1):
-        for start in range(max(end - longest, 0), end):
+        last = word[end - 1]
+        for start in range(max(end - longest.get(last, 0), 0), end):
             piece = word[start:end]
             if piece in scores:
                 lattice[end].append(Edge(start, end, piece, scores[piece]))
-        if word[end - 1] not in scores:
-            lattice[end].append(Edge(end - 1, end, word[end - 1], unknown))
+        if last not in scores:
+            lattice[end].append(Edge(end - 1, end, last, unknown))
     return lattice
+
+
+def longest_pieces(scores: Scores) -> dict[str, int]:
+    """For each character, the length of the longest piece that ends with it."""
+    return {piece[-1:]: len(piece) for piece in sorted(scores, key=len)}
 
 
 def unknown_score(scores: Scores) -> float:
@@ -114,22 +135,15 @@ def best_splits(word: str, scores: Scores, n: int) -> list[Split]:
     [Split(pieces=['ab'], score=-2.5), Split(pieces=['a', 'b'], score=-3.0)]
     """
     require_count("n", n, at_least=1)
-    ways: list[list[tuple[float, int, int]]] = [[(0.0, 0, 0)]]  # score, came from where, by which
+    ways = [[Way(0.0, None, None)]]  # for each position, the n best ways to it
     for edges in build_lattice(word, scores)[1:]:
         longer = [
-            (score + edge.score, edge.start, rank)
+            Way(earlier.score + edge.score, edge, earlier)
             for edge in edges
-            for rank, (score, _, _) in enumerate(ways[edge.start])
+            for earlier in ways[edge.start]
         ]
-        ways.append(nlargest(n, longer, key=lambda way: way[0]))
-    splits = []
-    for score, start, rank in ways[-1]:
-        pieces, end = [], len(word)
-        while end > 0:
-            pieces.append(word[start:end])
-            end, (_, start, rank) = start, ways[start][rank]
-        splits.append(Split(pieces[::-1], score))
-    return splits
+        ways.append(nlargest(n, longer, key=lambda way: way.score))
+    return [Split(way.pieces(), way.score) for way in ways[-1]]
 
 
 def forward(lattice: Lattice, alpha: float = 1.0) -> list[float]:
@@ -187,7 +201,8 @@ def sample_split(word: str, scores: Scores, alpha: float = 1.0, seed: int | None
     end = len(word)
     while end > 0:
         edges = lattice[end]
-        chances = [math.exp(before[e.start] + alpha * e.score - before[end]) for e in edges]
+        through_each = [before[edge.start] + alpha * edge.score for edge in edges]
+        chances = [math.exp(through - before[end]) for through in through_each]
         path += generator.choices(edges, chances)
         end = path[-1].start
     path.reverse()

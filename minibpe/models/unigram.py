@@ -13,6 +13,7 @@ from minibpe.models.lattice import (
     Scores,
     best_so_far,
     build_lattice,
+    longest_pieces,
     unknown_score,
     walk_back,
 )
@@ -24,8 +25,8 @@ class Unigram(Model):
     """Pieces with log probabilities. `reserved` tokens have IDs, but no text ever matches them.
 
     >>> model = Unigram({"?": 0, "a": 1, "b": 2, "ab": 3}, {"a": -1, "b": -2, "ab": -2.5}, "?")
-    >>> model.encode_words(["aba", "axyb"])
-    [[3, 1], [1, 0, 2]]
+    >>> model.encode_word("aba"), model.encode_word("axyb")
+    ([3, 1], [1, 0, 2])
     """
 
     name = "Unigram"
@@ -44,8 +45,8 @@ class Unigram(Model):
         return pieces
 
     @cached_property
-    def longest(self) -> int:
-        return max(map(len, self.pieces), default=1)
+    def longest(self) -> dict[str, int]:
+        return longest_pieces(self.pieces)
 
     @cached_property
     def unknown_score(self) -> float:
@@ -63,7 +64,8 @@ class Unigram(Model):
             end = start + len(text)
             if text not in self.pieces and self.fallback(text):
                 for at in range(start, end):  # each byte token covers its own character
-                    found += [Piece(self.vocab[t], at, at + 1) for t in self.fallback(word[at])]
+                    for token in self.fallback(word[at]):
+                        found.append(Piece(self.vocab[token], at, at + 1))
             else:
                 token = text if text in self.pieces else self.unknown(text)
                 found.append(Piece(self.vocab[token], start, end))

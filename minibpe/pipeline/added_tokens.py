@@ -1,11 +1,12 @@
 """Added and special tokens, which are cut out of the text before the model sees it."""
 
 import re
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import regex
 
+from minibpe.errors import warn
 from minibpe.text.quirks.character_tables import WHITESPACE
 from minibpe.trace import Span
 
@@ -49,37 +50,46 @@ def with_additional(named: Roles, specials: list[str]) -> Roles:
     return {**named, "additional": rest} if rest else named
 
 
-class TokenFinder:
-    """Finds the leftmost, then longest, of some tokens. `places` confines the special ones."""
+def harmless(roles: Roles, added: Container[str]) -> list[str]:
+    """The mask can forge nothing, unless it has another role too."""
+    mask = str(roles.get("mask", ""))
+    return [mask] if mask in added and list(roles.values()).count(mask) == 1 else []
 
-    def __init__(
-        self, by_spelling: Mapping[str, AddedToken], places: Container[Span] | None = None
-    ) -> None:
-        self.places = places
+
+class TokenFinder:
+    """Finds the leftmost, then longest, of some tokens."""
+
+    def __init__(self, by_spelling: Mapping[str, AddedToken]) -> None:
+        self.places: Container[Span] | None = None  # a chat confines special tokens to these
         self.by_spelling = {text: token for text, token in by_spelling.items() if text}
         self.lengths: dict[str, list[int]] = {}  # by first character, longest first
         for length, first in sorted({(len(t), t[0]) for t in self.by_spelling}, reverse=True):
             self.lengths.setdefault(first, []).append(length)
         # One pattern of all the tokens would take seconds to compile, given a few thousand.
-        self.openings = (
-            re.compile(f"[{re.escape(''.join(self.lengths))}]") if self.lengths else None
-        )
+        opening = f"[{re.escape(''.join(self.lengths))}]"
+        # ModernBERT has runs of spaces as tokens. A second character saves stopping at each space.
+        if all(len(text) > 1 for text in self.by_spelling):
+            opening += f"(?=[{re.escape(''.join({text[1] for text in self.by_spelling}))}])"
+        self.openings = re.compile(opening) if self.lengths else None
 
     def __len__(self) -> int:
         return len(self.by_spelling)
 
     def find(self, text: str) -> Iterator[tuple[int, int, AddedToken]]:
-        end = 0
-        for opening in self.openings.finditer(text) if self.openings else ():
+        position = 0
+        while self.openings and (opening := self.openings.search(text, position)):
             start = opening.start()
-            for length in self.lengths[opening[0]] if start >= end else ():
-                if token := self.by_spelling.get(spelling := text[start : start + length]):
-                    span = start, start + len(spelling)
-                    if self.places is not None and token.special and span not in self.places:
-                        continue
-                    end = span[1]
+            position = start + 1
+            for length in self.lengths[opening[0]]:
+                end = min(start + length, len(text))
+                token = self.by_spelling.get(text[start:end])
+                if token and self.may_stand_at(token, (start, end)):
                     yield start, end, token
+                    position = end
                     break
+
+    def may_stand_at(self, token: AddedToken, span: Span) -> bool:
+        return self.places is None or not token.special or span in self.places
 
     def cut(self, text: str) -> Iterator[tuple[int, int, AddedToken | None]]:
         """Cover the text with (start, end, token). The token is None for ordinary text."""
@@ -98,3 +108,25 @@ class TokenFinder:
             position = end
         if position < len(text):
             yield position, len(text), None
+
+
+class Lookout:
+    """Says, once, that a special token's spelling was read as text. It may have been meant."""
+
+    def __init__(self, added_tokens: Iterable[AddedToken]) -> None:
+        self.finder = TokenFinder({token.content: token for token in added_tokens if token.special})
+        self.has_warned = False
+
+    def check(self, text: object, allowed: Container[str] = ()) -> None:
+        openings = self.finder.openings
+        if self.has_warned or not (openings and isinstance(text, str) and openings.search(text)):
+            return
+        for _, _, token in self.finder.find(text):
+            if token.content not in allowed:
+                self.has_warned = True
+                warn(
+                    f"{token.content!r:.60} is read as ordinary text, not as the special token. If "
+                    'the token is meant, add allowed_special="all" (in a command, '
+                    "--allow-special). If not, allowed_special=() says so, and ends this warning."
+                )
+                return

@@ -1,50 +1,152 @@
-"""Where each token stands in the text, as transformers reports it."""
+"""Where each token stands in the text, as transformers reports it.
 
-from collections import defaultdict
+A word's tokens spell it, so their lengths tell where they are within it:
 
-from minibpe.models.base import Model
-from minibpe.pipeline.explain import added_token, locate_pieces, word_tokens
-from minibpe.pipeline.pretokenizer import Allowed, PreTokenizer
+    tokens   Pine apple Ġpie     lengths   4 5 4     starts   0 4 0     ends   4 9 4
+"""
+
+from collections.abc import Callable
+from itertools import zip_longest
+from typing import NamedTuple
+
+import numpy as np
+
+from minibpe.fast.rows import Ints
+from minibpe.models.base import BYTE_TOKENS, Model
+from minibpe.models.wordpiece import WordPiece
+from minibpe.pipeline.align import Spans
+from minibpe.pipeline.located import LocatedWords
 from minibpe.pipeline.template import Template
-from minibpe.trace import Span, Token
+from minibpe.text.decode import BYTE_TOKEN
+from minibpe.text.unicode import BYTE_SPELLING, spell_bytes
+from minibpe.trace import Span
+
+CONTINUING = dict.fromkeys(map(ord, BYTE_SPELLING[0x80:0xC0]))  # bytes that begin no character
 
 
-def locate_tokens(
-    text: str,
-    pretokenizer: PreTokenizer,
-    allowed: Allowed,
-    model: Model,
-    token_of: dict[int, str],
-    byte_level: bool,
-) -> list[Token]:
-    tokens: list[Token] = []
-    pieces = locate_pieces(text, pretokenizer, allowed, defaultdict(list), narrow=True)
-    for index, (added, piece) in enumerate(pieces):
-        if added:
-            tokens.append(added_token(added, piece))
+class Offsets(NamedTuple):
+    spans: Spans
+    if_first: Spans  # a token that opens a row may keep its space
+
+    def part(self, start: int, stop: int) -> "Offsets":
+        return Offsets(self.spans[:, start:stop], self.if_first[:, start:stop])
+
+    def between(self, start: int, stop: int) -> list[Span]:
+        starts, ends = self.spans[:, start:stop].tolist()
+        if starts:
+            starts[0], ends[0] = self.if_first[:, start].tolist()
+        return list(zip(starts, ends, strict=True))
+
+
+class Tokens:
+    """Many tokens, about which a question is asked once for each distinct one."""
+
+    def __init__(self, ids: list[int], token_of: dict[int, str]) -> None:
+        self.ids, self.token_of = np.fromiter(ids, np.int64, len(ids)), token_of
+        self.distinct = list(set(ids))
+
+    def each(self, question: Callable[[str], int]) -> Ints:
+        answers = np.empty(max(self.distinct) + 1, np.int32)
+        answers[self.distinct] = [question(self.token_of[each]) for each in self.distinct]
+        return answers[self.ids]
+
+
+def within_words(
+    words: list[str], tokens: Tokens, counts: Ints, model: Model, byte_level: bool
+) -> Spans:
+    """Each token's span in its word. `counts` says how many tokens each word has."""
+    sizes = np.fromiter(map(len, words), np.int64, len(words))
+    lasts = counts.cumsum() - 1
+    firsts = lasts - counts + 1
+    # Over bytes, a token's length is the number of characters that begin in it.
+    lengths = tokens.each(lambda token: len(token.translate(CONTINUING) if byte_level else token))
+    if isinstance(model, WordPiece):
+        lengths -= len(model.prefix)
+        lengths[firsts] += len(model.prefix)
+    lengths[lasts] -= len(model.end_of_word)
+    lengths[firsts[counts == 1]] = sizes[counts == 1]
+    ends = lengths.cumsum()
+    ends -= (ends[firsts] - lengths[firsts]).repeat(counts)
+    spans = np.array([ends - lengths, ends])
+    if byte_level:  # one that begins inside a character covers that too
+        spans[0] -= tokens.each(lambda token: ord(token[:1] or " ") in CONTINUING)
+        spans[0, firsts] = 0
+
+    is_odd = ends[lasts] != sizes
+    if stand_ins := {model.unk_token, *(BYTE_TOKENS if model.byte_fallback else ())} - {None}:
+        has_stand_in = np.logical_or.reduceat(tokens.each(stand_ins.__contains__), firsts)
+        is_odd |= has_stand_in & (counts > 1)
+    for index in np.flatnonzero(is_odd).tolist():
+        word, own = words[index], slice(firsts[index], lasts[index] + 1)
+        spelled = spell_bytes(word.encode()) if byte_level else word
+        found = around_stand_ins(
+            spelled, [tokens.token_of[i] for i in tokens.ids[own].tolist()], model
+        )
+        found = found or [(start, end) for _, start, end in model.segment(spelled)]
+        spans.T[own] = in_characters(found, word) if byte_level else found
+    return spans
+
+
+def around_stand_ins(word: str, tokens: list[str], model: Model) -> list[Span] | None:
+    """<unk> and <0xE6> do not spell their text. None if only encoding it again can tell."""
+    spans, start, end = [], 0, 0
+    for token, following in zip_longest(tokens, tokens[1:], fillvalue=""):
+        if token == model.unk_token:  # it lasts until the next token begins
+            if following and following[0] not in model.vocab:
+                return None
+            start, end = end, word.find(following, end + 1) if following else len(word)
+        elif model.byte_fallback and BYTE_TOKEN.fullmatch(token):
+            if token[3] not in "89AB":  # a byte from 80 to BF continues a character
+                start, end = end, end + 1
+        elif word.startswith(token, end):
+            start, end = end, end + len(token)
         else:
-            tokens += word_tokens(piece, index, model, token_of, byte_level)
-    return tokens
+            return None
+        if start >= end:
+            return None
+        spans.append((start, end))
+    return spans if end == len(word) else None
 
 
-def offsets_of(tokens: list[Token], text: str, template: Template) -> list[Span]:
-    offsets = []
-    for index, token in enumerate(tokens):
-        start, end = token.span
-        if start == end:  # a ▁ that was put before a word is reported as its first character
-            end = min(end + 1, len(text))
-        if template.trim_offsets:
-            keeps_space = template.keep_first_space and (index == 0 or start == 0)
-            start, end = trimmed(token, start, end, keeps_space)
-        offsets.append((start, end))
-    return offsets
+def in_characters(spans: list[Span], word: str) -> list[Span]:
+    """Spans of a word's bytes, as spans of the characters that they touch.
+
+    >>> in_characters([(0, 2), (2, 4)], "a果")
+    [(0, 2), (1, 2)]
+    """
+    owner = [index for index, character in enumerate(word) for _ in character.encode()]
+    return [(owner[start], owner[end - 1] + 1) for start, end in spans]
 
 
-def trimmed(token: Token, start: int, end: int, keeps_one_space: bool) -> Span:
-    """RoBERTa reports Ġworld as the span of "world"."""
-    spelling = token.data.decode() if token.word is None else token.token.replace("Ġ", " ")
-    leading = len(spelling) - len(spelling.lstrip())
-    trailing = len(spelling) - len(spelling.rstrip())
-    if not (keeps_one_space and leading == 1):
-        start = min(start + leading, end)
-    return start, max(end - trailing, start)
+def reported(
+    spans: Spans, tokens: Tokens, counts: Ints, texts: list[LocatedWords], template: Template
+) -> Offsets:
+    """transformers has two habits of its own."""
+    starts, ends = spans
+    if not (starts < ends).all():  # a ▁ that was put before a word gets its first character
+        words = [len(text.words) for text in texts]
+        limits = np.repeat([len(text.text) for text in texts], words).repeat(counts)
+        ends[:] = np.where(starts < ends, ends, np.minimum(ends + 1, limits))
+    if not template.trim_offsets:
+        return Offsets(spans, spans)
+
+    # RoBERTa gives Ġworld the span of "world".
+    leading = tokens.each(lambda token: len(token) - len(token.replace("Ġ", " ").lstrip()))
+    trailing = tokens.each(lambda token: len(token) - len(token.replace("Ġ", " ").rstrip()))
+    last_tokens, first_word = counts.cumsum() - 1, 0
+    for text in texts:
+        for index in text.added:  # this is plain text, with any spaces that it swallowed
+            word, place = text.words[index], last_tokens[first_word + index]
+            leading[place] = len(word) - len(word.lstrip())
+            trailing[place] = len(word) - len(word.rstrip())
+        first_word += len(text.words)
+
+    def trimmed(on_the_left: Ints) -> Spans:
+        left = np.minimum(starts + on_the_left, ends)
+        return np.array([left, np.maximum(ends - trailing, left)])
+
+    if not template.keep_first_space:
+        usual = trimmed(leading)
+        return Offsets(usual, usual)
+    but_one = np.where(leading == 1, 0, leading)
+    return Offsets(trimmed(np.where(starts == 0, but_one, leading)), trimmed(but_one))

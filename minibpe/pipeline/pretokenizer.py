@@ -1,18 +1,17 @@
 """The stages before the model: added tokens → normalise → split."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
 from minibpe.errors import MinibpeError
 from minibpe.fast.gpt2_split import gpt2_split_each
-from minibpe.fast.rows import BLOCK_SIZE
+from minibpe.fast.stretches import name_of, split_in_stretches
 from minibpe.pipeline.added_tokens import AddedToken, TokenFinder
-from minibpe.pipeline.stretches import stretches_for
 from minibpe.support import limits
 from minibpe.text.normalize import Normalizer
-from minibpe.text.split import GPT2_SPLIT, Splitter
+from minibpe.text.split import Splitter, split_in_turn
 from minibpe.text.unicode import replace_surrogates
 
 Allowed = Collection[str] | str  # special tokens, or "all"
@@ -32,45 +31,51 @@ class PreTokenizer:
 
     def __call__(self, text: str, allowed_special: Allowed = ()) -> list[str | int]:
         """The words of the text, with an ID in place of each added token."""
-        return list(self.pieces(text, allowed_special))
+        words: list[str | int] = []
+        for part, at_start in self.parts(checked_text(text), self.finders(allowed_special)):
+            words += [part] if isinstance(part, int) else self.split(part, at_start)
+        return words
 
     def pieces(self, text: str, allowed_special: Allowed = ()) -> Iterable[str | int]:
-        """The same, made as they are needed, so that a long text's never exist all at once."""
-        text, finders = checked_text(text), self.finders(allowed_special)
-        # Most calls: one line, and nothing to find.
-        if 0 < len(text) <= BLOCK_SIZE and not any(finders):
-            return self.split(self.normalize(text), at_start=True)
-        return chain.from_iterable(self._batches(text, finders))
+        """The same for a long text: made as they are needed, so never all there at once."""
+        runs: list[Iterable[Sequence[str | int]]] = []
+        for part, at_start in self.parts(checked_text(text), self.finders(allowed_special)):
+            if isinstance(part, int):
+                runs.append([[part]])
+            else:
+                runs.append(split_in_stretches(self.splitters, part, at_start))
+        return chain.from_iterable(chain.from_iterable(runs))
 
     def pieces_of_each(
         self, texts: Iterable[str], allowed_special: Allowed = ()
     ) -> tuple[Sequence[str | int], list[int]]:
-        """The pieces of several texts in one list, and where each text's end."""
+        """The words of many texts in one list, and where each text's end."""
         texts = list(map(checked_text, texts))
         only_splits = not self.normalizers and not any(self.finders(allowed_special))
-        if only_splits and self.splitters == (GPT2_SPLIT,) and (found := gpt2_split_each(texts)):
+        is_gpt2 = only_splits and list(map(name_of, self.splitters)) == ["gpt2"]
+        if is_gpt2 and (found := gpt2_split_each(texts)):
             return found
-        pieces: list[str | int] = []
+        words: list[str | int] = []
         ends = []
         for text in texts:
-            pieces += self.pieces(text, allowed_special)
-            ends.append(len(pieces))
-        return pieces, ends
+            words += self(text, allowed_special)
+            ends.append(len(words))
+        return words, ends
 
-    def _batches(self, text: str, finders: Finders) -> Iterator[Sequence[str | int]]:
+    def parts(self, text: str, finders: Finders) -> list[tuple[str | int, bool]]:
+        """Added tokens' IDs and the normalised text between, and whether each opens the text."""
+        if text and not any(finders):
+            return [(self.normalize(text), True)]
         before_normalizing, after_normalizing = finders
+        parts: list[tuple[str | int, bool]] = []
         for start, end, token in before_normalizing.cut(text):
             if token:
-                yield [token.id]
+                parts.append((token.id, start == 0))
                 continue
             normalized = self.normalize(text[start:end])
             for left, right, token in after_normalizing.cut(normalized):
-                if token:
-                    yield [token.id]
-                    continue
-                stretches = stretches_for(self.splitters, normalized[left:right])
-                for index, stretch in enumerate(stretches):
-                    yield self.split(stretch, at_start=start == left == index == 0)
+                parts.append((token.id if token else normalized[left:right], start == left == 0))
+        return parts
 
     def normalize(self, text: str) -> str:
         length = len(text)
@@ -84,11 +89,7 @@ class PreTokenizer:
         return self.normalize(token.content) if token.normalized else token.content
 
     def split(self, text: str, at_start: bool) -> list[str]:
-        pieces = [text] if text else []
-        for splitter in self.splitters:
-            pieces = splitter(pieces, at_start)
-            at_start = at_start and bool(pieces) and text.startswith(pieces[0])
-        return pieces
+        return split_in_turn(self.splitters, text, at_start)
 
     def finders(self, allowed_special: Allowed) -> Finders:
         key = checked_allowed(allowed_special)

@@ -10,6 +10,7 @@ Item = TypeVar("Item")
 
 CONTEXT = 256  # how far a cut's effect is checked, each way
 ATTEMPTS = 20
+BATCH = 2**17  # a cut costs several splits, so small chunks are gathered: up to this, by doubling
 LIKELY_CUTS = (r"(?<=\S)\s", r"(?<=\p{L})[^\p{L}\p{M}]", r"(?<=\P{N})\p{N}", r"\p{Han}")
 
 
@@ -30,7 +31,7 @@ def stream_words(
         if len(pending) > max(next_search, 2 * CONTEXT):
             cut = find_safe_cut(pending, split, since=len(pending) - 2**20)
             # With nowhere to cut, searching again after every chunk would take quadratic time.
-            next_search = 0 if cut else 2 * len(pending)
+            next_search = min(2 * len(pending), BATCH) if cut else 2 * len(pending)
             if cut:
                 yield islice(words_of(pending[:cut]), skip, None)
                 pending, skip = pending[cut - 1 :], len(split(pending[cut - 1]))

@@ -26,13 +26,14 @@ class Template:
     trim_offsets: bool = field(default=False, repr=False, compare=False)  # leave out the spaces,
     keep_first_space: bool = field(default=False, repr=False, compare=False)  # but for this one
 
-    def fit(self, content: list[Item], max_length: int | None) -> list[Item]:
+    def fit(self, content: list[Item], max_length: int | None, side: str) -> list[Item]:
         """As much of the content as leaves room for the template's own tokens."""
         if max_length is None:
             return content
         own = len(self.before) + len(self.after)
         require_count("max_length", max_length, at_least=own)
-        return content[: max_length - own]
+        room = max_length - own
+        return content[:room] if side == "right" else content[max(len(content) - room, 0) :]
 
     def wrap(self, ids: list[int]) -> list[int]:
         return [*self.before, *ids, *self.after] if self.before or self.after else ids

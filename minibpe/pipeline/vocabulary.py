@@ -1,13 +1,16 @@
 """Every token of a tokenizer, the model's and the added ones, by spelling and by ID."""
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import TypeVar
 
 from minibpe.errors import MinibpeError
 from minibpe.fast.decoding import MANY_IDS, bytes_of_many
 from minibpe.pipeline.pretokenizer import PreTokenizer
 from minibpe.text.unicode import spell_bytes
+
+Value = TypeVar("Value")
 
 
 class Vocabulary:
@@ -26,6 +29,10 @@ class Vocabulary:
         return dict(zip(self.id_of.values(), self.id_of, strict=True))
 
     @cached_property
+    def special_ids(self) -> set[int]:
+        return {token.id for token in self.pretokenizer.added_tokens if token.special}
+
+    @cached_property
     def size(self) -> int:
         return max([-1, *self.own.values(), *self.added.values()]) + 1
 
@@ -40,8 +47,13 @@ class Vocabulary:
             spellings[token.id] = spell_bytes(text.encode()) if as_bytes else text
         return spellings
 
+    @cached_property
+    def unless_special(self) -> dict[int, str | None]:
+        return self.decodable | dict.fromkeys(self.special_ids)
+
     def bytes_of_many(self, ids: Iterable[int]) -> bytes | None:
         """What a byte-level decoder gives for a long list of IDs. None for anything else."""
+        ids = as_python(ids)
         if isinstance(ids, list) and len(ids) >= MANY_IDS:
             return bytes_of_many(ids, self.decodable)
         return None
@@ -49,11 +61,18 @@ class Vocabulary:
     def for_decoding(self, ids: Iterable[int], skip_special: bool = False) -> list[str]:
         if not skip_special:
             return self.look_up(ids, self.decodable)
-        special = {token.id for token in self.pretokenizer.added_tokens if token.special}
-        checked = map(self.id_of.__getitem__, self.look_up(ids, self.token_of))
-        return [self.decodable[token_id] for token_id in checked if token_id not in special]
+        return [token for token in self.look_up(ids, self.unless_special) if token is not None]
 
-    def look_up(self, ids: Iterable[int] | int, table: dict[int, str]) -> list[str]:
+    def each_for_decoding(self, ids: Iterable[int], skip_special: bool) -> Iterator[str]:
+        """The same, as the IDs arrive."""
+        decodable, skipped = self.decodable, self.special_ids if skip_special else ()
+        for token_id in ids:
+            if type(token_id) is not int or token_id not in decodable:
+                yield from self.for_decoding([token_id], skip_special)
+            elif token_id not in skipped:
+                yield decodable[token_id]
+
+    def look_up(self, ids: Iterable[int] | int, table: dict[int, Value]) -> list[Value]:
         """What one of the tables above holds for IDs that a user gave."""
         try:
             return list(map(table.__getitem__, map(operator.index, as_python(ids))))

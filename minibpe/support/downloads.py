@@ -1,6 +1,7 @@
 """Download a file once, and check it."""
 
 import os
+import re
 from pathlib import Path
 
 from minibpe.errors import MinibpeError
@@ -24,8 +25,18 @@ def download(name: str, url: str, sha256: str, file_name: str, save_as: str) -> 
         return Path(pooch.retrieve(url, checksum, file_name, cache_folder(), downloader=downloader))
     except (OSError, ValueError) as error:
         is_wrong = "SHA256" in str(error)
-        reason = "what arrived has the wrong checksum" if is_wrong else type(error).__name__
+        reason = "what arrived has the wrong checksum" if is_wrong else own_words(error)
         raise MinibpeError(
             f"Could not download {name} ({reason}). Fetch {url} some other way, "
             f"and save it as {save_as}."
         ) from error
+
+
+def own_words(error: BaseException) -> str:
+    """What a library said, on one line, without the password of any address in it.
+
+    >>> own_words(ValueError("No way to\\n socks://me:secret@localhost."))
+    'ValueError: No way to socks://localhost'
+    """
+    said = " ".join(str(error).split()).rstrip(".")
+    return re.sub(r"(?<=://)[^/\s]*@", "", f"{type(error).__name__}: {said}")

@@ -1,11 +1,13 @@
 """A progress bar that appears only when the work turns out to be long, and then leaves no mark."""
 
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, Self
+from functools import cache
+from typing import Any
 
 from minibpe.support.language import _
 
@@ -15,37 +17,28 @@ QUIET_SECONDS = 2.0
 _show: ContextVar[Show | None] = ContextVar("show", default=None)
 
 
-class ProgressBar:
-    """Use it in a `with` block and call `update(n)`. TQDM_DISABLE=1 turns it off."""
-
-    def __init__(self, description: str, total: int | None = None, unit: str = "it") -> None:
-        self.options = {"desc": _(description), "total": total, "unit": _(unit)}
-        self.started, self.done = time.monotonic(), 0
-        self.shown: Any = None
-
-    def update(self, steps: int) -> None:
-        self.done += steps
-        if self.shown is not None:
-            self.shown.update(steps)
-        elif time.monotonic() - self.started >= QUIET_SECONDS:
-            self.shown = new_tqdm(initial=self.done, **self.options)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        if self.shown is not None:
-            self.shown.close()
+def progress_bar(desc: str, total: int | None = None, unit: str = "it", **options: Any) -> Any:
+    """A tqdm: use it in a `with` block, and call `update(n)`. TQDM_DISABLE=1 turns it off."""
+    options = {"delay": QUIET_SECONDS, **options, "leave": False, "miniters": 1}
+    if show := _show.get() or notebook_line():
+        options |= {"file": Line(show), "position": 0}
+    return bar_class()(desc=_(desc), total=total, unit=_(unit), mininterval=0.5, **options)
 
 
-def new_tqdm(**options: Any) -> Any:
-    from tqdm import tqdm  # slow to import, and most work is done before it is needed
+@cache
+def bar_class() -> Any:
+    from tqdm import tqdm
 
     class Bar(tqdm):  # type: ignore[type-arg]
         monitor_interval = 0  # a leftover thread would make a later fork unsafe
+        _lock = threading.RLock()  # tqdm's own can start a process
 
-    show = _show.get() or notebook_line()
-    return Bar(mininterval=0.5, leave=False, file=Line(show) if show else sys.stderr, **options)
+        def refresh(self, *args: Any, **options: Any) -> None:
+            """The hub client asks for this at the end. A bar still unseen would never be wiped."""
+            if not self.disable and (not self.delay or time.time() >= self.start_t + self.delay):
+                super().refresh(*args, **options)
+
+    return Bar
 
 
 @contextmanager

@@ -1,9 +1,9 @@
-"""After tokens: vocabularies, transforms, token files, batches, embeddings and a first block."""
+"""After tokens: vocabularies, transforms, token files, batches, embeddings and GPT-2 itself."""
 
-from minibpe.tensors.batches import get_batch
 from minibpe.tensors.embedding import Embedding, dropout
-from minibpe.tensors.gpt2.transformer import first_block
+from minibpe.tensors.gpt2.transformer import first_block, next_token_probabilities
 from minibpe.tensors.gpt2.weights import download_size
+from minibpe.tensors.sampling import get_batch
 from minibpe.tensors.token_files import write_bin
 from minibpe.tensors.transforms import (
     AddToken,
@@ -33,6 +33,7 @@ __all__ = [
     "first_block",
     "get_batch",
     "get_tokenizer",
+    "next_token_probabilities",
     "to_tensor",
     "vocab",
     "write_bin",

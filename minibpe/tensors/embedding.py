@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from minibpe.errors import MinibpeError, require_choice, require_count
-from minibpe.tensors.gpt2.weights import open_gpt2
+from minibpe.tensors.gpt2.weights import real_table
 from minibpe.tensors.lazy_table import LazyTable
 from minibpe.tensors.new_tokens import parts_of_new_tokens
 from minibpe.tensors.transforms import as_array
@@ -46,10 +46,8 @@ class Embedding:
     def pretrained(cls, name: str = "gpt2") -> "Embedding":
         """GPT-2's real tables. A row, 3 kB, is downloaded when it is first used, and kept."""
         require_choice("model", name, ("gpt2", "openai-community/gpt2"))
-        weights = open_gpt2()
         embedding = cls.__new__(cls)
-        embedding.wte = weights.table("wte.weight")
-        embedding.wpe = weights.table("wpe.weight")
+        embedding.wte, embedding.wpe = real_table("wte"), real_table("wpe")
         return embedding
 
     def extended(self, old_tokenizer: Tokenizer, new_tokenizer: Tokenizer) -> "Embedding":
@@ -72,7 +70,7 @@ class Embedding:
 
     def __call__(self, ids: ArrayLike, *, dropout: float = 0.0, seed: Seed = None) -> Vectors:
         """One vector for an ID, or for each ID of a sequence or of a batch of sequences."""
-        ids = self._checked(ids)
+        ids = checked_ids(ids, len(self.wte), len(self.wpe))
         positions = self.wpe[: ids.shape[-1]] if ids.ndim else self.wpe[0]
         vectors = self.wte[ids] + positions
         return _dropout(vectors, dropout, seed=seed)
@@ -80,20 +78,21 @@ class Embedding:
     def __repr__(self) -> str:
         return f"<Embedding: wte {self.wte.shape}, wpe {self.wpe.shape}>"
 
-    def _checked(self, given: ArrayLike) -> NDArray[np.int64]:
-        ids = as_array(given)
-        if ids.size and ids.dtype.kind not in "iu":
-            raise MinibpeError("An embedding takes a list of whole-number IDs: encode text first.")
-        # NumPy would read -1 as the last row, and say nothing.
-        outside = ids[(ids < 0) | (ids >= len(self.wte))]
-        if outside.size:
-            raise MinibpeError(f"ID {outside[0]} is out of range: use 0 to {len(self.wte) - 1:,}.")
-        if ids.ndim and ids.shape[-1] > len(self.wpe):
-            raise MinibpeError(
-                f"There are {ids.shape[-1]:,} tokens, but only {len(self.wpe):,} positions. "
-                "Truncate the text, or cut it into blocks."
-            )
-        return ids.astype(np.int64)
+
+def checked_ids(given: ArrayLike, tokens: int, positions: int) -> NDArray[np.int64]:
+    ids = as_array(given)
+    if ids.size and ids.dtype.kind not in "iu":
+        raise MinibpeError("An embedding takes a list of whole-number IDs: encode text first.")
+    # NumPy would read -1 as the last row, and say nothing.
+    outside = ids[(ids < 0) | (ids >= tokens)]
+    if outside.size:
+        raise MinibpeError(f"ID {outside[0]} is out of range: use 0 to {tokens - 1:,}.")
+    if ids.ndim and ids.shape[-1] > positions:
+        raise MinibpeError(
+            f"There are {ids.shape[-1]:,} tokens, but only {positions:,} positions. "
+            "Truncate the text, or cut it into blocks."
+        )
+    return ids.astype(np.int64)
 
 
 def _rows_or_means(

@@ -32,7 +32,7 @@ def parts_of_new_tokens(old: Tokenizer, new: Tokenizer) -> dict[int, list[int]]:
             return parts(left) + parts(right)
         text = token if token in added else new.decode([new_ids[token]])
         try:
-            return old.encode(text, add_special_tokens=False)
+            return old.encode(text, add_special_tokens=False, allowed_special=())
         except MinibpeError:  # a new character, where the old tokenizer has no unknown token
             return []
 

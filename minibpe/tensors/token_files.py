@@ -5,22 +5,20 @@ import os
 import tempfile
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from numbers import Real
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 
-from minibpe.corpora.folders import require_outside
-from minibpe.corpora.reading import Corpus, corpus_items, documents
+from minibpe.corpora.reading import Corpus, documents
 from minibpe.errors import MinibpeError, warn
 from minibpe.pipeline.pretokenizer import Allowed
-from minibpe.support.files import PathLike, as_path
+from minibpe.support.files import PathLike, as_path, cannot_write
 from minibpe.support.language import N_
-from minibpe.support.progress import ProgressBar
-from minibpe.tensors.batches import DTYPES, FORMAT_VERSION
-from minibpe.tensors.batches import get_batch as get_batch  # released under this module's name
+from minibpe.support.progress import progress_bar
+from minibpe.tensors.sampling import DTYPES, FORMAT_VERSION
 
 if TYPE_CHECKING:
     from minibpe.tokenizer import Tokenizer
@@ -39,7 +37,7 @@ def write_bin(
     encoding: str | None = None,
     column: str | None = None,
     end_of_document: str | None = None,
-    allowed_special: Allowed = (),
+    allowed_special: Allowed | None = None,
 ) -> dict[str, Any]:
     r"""Write train.bin, val.bin and meta.json, and return what meta.json holds.
 
@@ -56,8 +54,10 @@ def write_bin(
     tokenizer.encode("", allowed_special=allowed_special)  # refuses a wrong one before any reading
     end_id = None if end_of_document is None else _special_id(tokenizer, end_of_document)
     target = as_path(folder)
-    items = _checked_items(corpus, [target / name for name in FILES])
-    texts = documents(items, encoding=encoding, column=column, apart=end_id is not None)
+    outputs = [target / name for name in FILES]
+    texts = documents(
+        corpus, encoding=encoding, column=column, apart=end_id is not None, outputs=outputs
+    )
     try:
         target.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".", suffix=".partial", dir=target) as scratch:
@@ -66,18 +66,9 @@ def write_bin(
             )
             _swap_in(Path(scratch), target)
     except OSError as error:
-        reason = error.strerror or error
-        raise MinibpeError(f"Cannot write in {folder}: {reason}. Choose another place.") from error
+        raise cannot_write(folder, error) from error
     _warn_about_nanogpt(target, meta["dtype"])
     return meta
-
-
-def _checked_items(corpus: Corpus, outputs: list[Path]) -> Iterator[PathLike]:
-    """A generator can be read only once, so each path is checked as it comes."""
-    for item in corpus_items(corpus):
-        if isinstance(item, os.PathLike):
-            require_outside([item], outputs)
-        yield item
 
 
 def _special_id(tokenizer: "Tokenizer", spelling: str) -> int:
@@ -97,7 +88,7 @@ def _write_files(
     scratch: Path,
     val_fraction: float,
     end_id: int | None,
-    allowed_special: Allowed,
+    allowed_special: Allowed | None,
 ) -> dict[str, Any]:
     dtype = "uint16" if tokenizer.vocab_size <= 2**16 else "uint32"
     meta = {"format_version": FORMAT_VERSION, "dtype": dtype, "vocab_size": tokenizer.vocab_size}
@@ -109,22 +100,47 @@ def _write_files(
         if allowed_special and cut not in ends:
             cut = _past_special_token(text, cut, [t.content for t in tokenizer.added_tokens])
         text.seek(0)
-        with ProgressBar(N_("Encoding the corpus"), total, unit=N_(" characters")) as bar:
+        with progress_bar(N_("Encoding the corpus"), total, unit=N_(" characters")) as bar:
             for part, start, stop in (("train", 0, cut), ("val", cut, total)):
-                ends_here = [end for end in ends if start < end <= stop]
+                edges = [start, *(end for end in ends if start < end <= stop), stop]
                 with (scratch / f"{part}.bin").open("wb") as file:
-                    for number, (left, right) in enumerate(pairwise([start, *ends_here, stop])):
-                        chunks = _next_characters(text, right - left, bar)
-                        for ids in tokenizer.encode_stream(chunks, allowed_special=allowed_special):
-                            file.write(np.array(ids, dtype=DTYPES[dtype]).tobytes())
-                        if end_id is not None and number < len(ends_here):
-                            file.write(np.array(end_id, dtype=DTYPES[dtype]).tobytes())
+                    for ids in _encoded(tokenizer, text, edges, end_id, allowed_special, bar):
+                        file.write(np.array(ids, dtype=DTYPES[dtype]).tobytes())
                     meta[f"{part}_tokens"] = file.tell() // np.dtype(dtype).itemsize
                 meta[f"{part}_characters"] = stop - start
     if end_id is not None:
         meta |= {"end_of_document": end_id, "documents": len(ends)}
     (scratch / "meta.json").write_bytes(json.dumps(meta, indent=2).encode() + b"\n")
     return meta
+
+
+def _encoded(
+    tokenizer: "Tokenizer",
+    text: IO[str],
+    edges: list[int],
+    end_id: int | None,
+    allowed: Allowed | None,
+    bar: Any,
+) -> Iterator[list[int]]:
+    """The IDs of each stretch from one edge to the next, with `end_id` between them.
+
+    Stretches that lie within one chunk of the text go together. Any other is streamed.
+    """
+    between = [] if end_id is None else [end_id]
+    groups = groupby(pairwise(edges), lambda span: [edge // CHUNK_CHARACTERS for edge in span])
+    for number, (_, spans) in enumerate(groups):
+        stretches = [_next_characters(text, right - left, bar) for left, right in spans]
+        if number > 0:
+            yield between
+        if len(stretches) == 1:
+            yield from tokenizer.encode_stream(stretches[0], allowed_special=allowed)
+        else:
+            texts = map("".join, stretches)
+            rows = tokenizer.encode_batch(texts, add_special_tokens=False, allowed_special=allowed)
+            ids = list(rows[0])
+            for row in rows[1:]:
+                ids += between + row
+            yield ids
 
 
 def _copy(texts: Iterator[Iterator[str]], file: IO[str], joined: bool) -> list[int]:
@@ -178,17 +194,15 @@ def _next_characters(file: IO[str], count: int, bar: Any) -> Iterator[str]:
 
 def _warn_about_nanogpt(folder: Path, dtype: str) -> None:
     if dtype != "uint16":
-        message = (
+        warn(
             f"This tokenizer has over 65,536 tokens, so the IDs are {dtype}. nanoGPT always reads "
             f"uint16: change that to np.{dtype} in its get_batch, and set its vocab_size."
         )
-        warn(message)
     if (folder / "meta.pkl").exists():
-        message = (
+        warn(
             f"nanoGPT will take its vocabulary from {folder / 'meta.pkl'}, which minibpe did not "
             "write. Unless it describes this tokenizer, delete it."
         )
-        warn(message)
 
 
 def _swap_in(scratch: Path, target: Path) -> None:

@@ -208,7 +208,7 @@ def require_torch() -> Any:
     try:
         return import_module("torch")
     except ImportError:
-        raise MinibpeError("PyTorch is not installed. Run: pip install torch") from None
+        raise MinibpeError('PyTorch is not installed. Run: pip install "torch>=2.4"') from None
 
 
 def _is_torch(value: object) -> bool:

@@ -12,8 +12,9 @@ from typing import Literal, Protocol
 from minibpe.text.pattern import Pattern
 from minibpe.text.split import METASPACE
 from minibpe.text.stage import NoOptions
-from minibpe.text.unicode import unspell_bytes
+from minibpe.text.unicode import BYTE_SPELLING, unspell_bytes
 
+BYTE_CHARACTERS = frozenset(BYTE_SPELLING)
 BYTE_TOKEN = re.compile(r"<0x[0-9A-Fa-f]{2}>")
 CLEANUP = {
     **{f" {ending}": ending for ending in ".?!,"},
@@ -30,7 +31,9 @@ class ByteLevel(NoOptions):
     """["Hello", "Ġworld"] becomes ["Hello world"]."""
 
     def __call__(self, tokens: list[str]) -> list[str]:
-        return [b"".join(map(unspell_bytes, tokens)).decode(errors="surrogateescape")]
+        joined = "".join(tokens)
+        parts = [joined] if BYTE_CHARACTERS.issuperset(joined) else tokens  # one call is quicker
+        return [b"".join(map(unspell_bytes, parts)).decode(errors="surrogateescape")]
 
 
 class ByteFallback(NoOptions):

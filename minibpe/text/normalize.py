@@ -3,18 +3,23 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal, Protocol
 from unicodedata import combining
 
 import regex
 
-from minibpe.fast.characters import distinct, in_class, replace_characters
+from minibpe.text.characters import CharacterMap
 from minibpe.text.pattern import Pattern
 from minibpe.text.quirks import character_tables as tables
 from minibpe.text.split import BERT_HAN
 from minibpe.text.stage import NoOptions
 
 MANY_MARKS = r"\P{ccc=0}{30,}"
+NOT_PLAIN_ASCII = re.compile(r"[^ -~\n][^ -~]*")
+CONTROL = re.compile(f"[{tables.CONTROL}]")
+TOO_NEW = re.compile(f"[{tables.TOO_NEW_TO_NORMALIZE}]")
+NEW_CAPITAL = re.compile(f"[{tables.AMONG_NEW_CAPITALS}]")
 
 
 class Normalizer(Protocol):
@@ -34,7 +39,7 @@ class NormalForm:
     def __call__(self, text: str) -> str:
         if unicodedata.is_normalized(self.form, text):
             return text
-        too_new = "".join(in_class(tables.TOO_NEW_TO_NORMALIZE, text))
+        too_new = "".join(TOO_NEW.findall("".join(set(text))))
         parts = re.split(f"([{too_new}])", text) if too_new else [text]
         parts[::2] = [unicodedata.normalize(self.form, sort_marks(part)) for part in parts[::2]]
         return "".join(parts)
@@ -42,7 +47,7 @@ class NormalForm:
 
 def sort_marks(text: str) -> str:
     """unicodedata does this too, but takes quadratic time over a long run of marks."""
-    if not any(map(combining, distinct(text))):
+    if not any(map(combining, set(text))):
         return text
     return regex.sub(MANY_MARKS, lambda run: "".join(sorted(run[0], key=combining)), text)
 
@@ -52,15 +57,14 @@ class Lowercase(NoOptions):
 
     def __call__(self, text: str) -> str:
         text = text.replace("Σ", "σ").lower()
-        has_new = not tables.NEW_CAPITALS.keys().isdisjoint(map(ord, distinct(text)))
-        return text.translate(tables.NEW_CAPITALS) if has_new else text
+        return text.translate(tables.NEW_CAPITALS) if NEW_CAPITAL.search(text) else text
 
 
 class StripAccents(NoOptions):
     """Drop combining marks. An accent is one only after NFD or NFKD has taken it off its letter."""
 
     def __call__(self, text: str) -> str:
-        return drop(tables.NONSPACING_MARKS + tables.OTHER_MARKS, text)
+        return by_class((tables.NONSPACING_MARKS + tables.OTHER_MARKS, ""))(text)
 
 
 @dataclass(frozen=True)
@@ -77,24 +81,30 @@ class BertNormalizer:
     lowercase: bool = True
 
     def __call__(self, text: str) -> str:
-        characters = distinct(text)
-        replacements: dict[str, str] = {}
-        if self.handle_chinese_chars:
-            replacements |= {han: f" {han} " for han in in_class(BERT_HAN, characters)}
+        """Most English needs none of the steps but these two, which are quick."""
+        text = NOT_PLAIN_ASCII.sub(lambda run: self.every_step(run[0]), text)
+        text = text.replace("\n", " ") if self.clean_text else text
+        return text.lower() if self.lowercase else text
+
+    def every_step(self, text: str) -> str:
+        rules = []
         if self.clean_text:
-            replacements |= dict.fromkeys(in_class(tables.WHITESPACE, characters), " ")
-            replacements |= dict.fromkeys(in_class(tables.CONTROL, characters), "")
-        text = replace_characters(text, replacements)
-        if self.lowercase if self.strip_accents is None else self.strip_accents:
-            text = drop(tables.NONSPACING_MARKS, NormalForm("NFD")(text))
-        return Lowercase()(text) if self.lowercase else text
+            text = CONTROL.sub("", text)
+            rules.append((tables.WHITESPACE, " "))
+        strips_accents = self.lowercase if self.strip_accents is None else self.strip_accents
+        if strips_accents:
+            text = NormalForm("NFD")(text)
+            rules.append((tables.NONSPACING_MARKS, ""))
+        if self.handle_chinese_chars:
+            rules.append((BERT_HAN, " {} "))
+        return by_class(*rules)(Lowercase()(text) if self.lowercase else text)
 
 
 class Nmt(NoOptions):
     """SentencePiece's clean-up for translation: no control characters, and only plain spaces."""
 
     def __call__(self, text: str) -> str:
-        text = drop("\x01-\x08\v\x0e-\x1f\x7f\x8f\x9f", text)
+        text = re.sub("[\x01-\x08\v\x0e-\x1f\x7f\x8f\x9f]", "", text)
         return re.sub("[\t\n\f\r\u1680\u200b-\u200f\u2028\u2029\u2581\ufeff\ufffd]", " ", text)
 
 
@@ -125,5 +135,15 @@ class Replace:
         return self.pattern.replace(text, self.content)
 
 
-def drop(character_class: str, text: str) -> str:
-    return replace_characters(text, dict.fromkeys(in_class(character_class, text), ""))
+@cache
+def by_class(*rules: tuple[str, str]) -> CharacterMap:
+    """Each rule is a character class, and what its members become. {} is the character itself."""
+
+    def rewrite(character: str) -> str:
+        for members, replacement in patterns:
+            if members.match(character):
+                return replacement.format(character)
+        return character
+
+    patterns = [(re.compile(f"[{members}]"), replacement) for members, replacement in rules]
+    return CharacterMap(rewrite)

@@ -5,8 +5,6 @@ from functools import cached_property
 
 import regex
 
-from minibpe.fast.gpt2_split import gpt2_split
-from minibpe.simple import PATTERN as GPT2_PATTERN
 from minibpe.text.quirks.foreign_pattern import compile_foreign, foreign_spans, within_time
 from minibpe.trace import Span
 
@@ -32,8 +30,6 @@ class Pattern:
         return [match.span() for match in self.compiled.finditer(text)]
 
     def matches(self, text: str) -> list[str]:
-        if self.is_regex and self.source == GPT2_PATTERN:
-            return gpt2_split(text)
         if self.compiled.groups:
             return [text[start:end] for start, end in self.spans(text)]
         if self.foreign:
@@ -47,5 +43,8 @@ class Pattern:
             return text.replace(self.source, content)
         if not self.foreign:
             return self.compiled.sub(content.replace("\\", r"\\"), text)
-        edges = [0, *(edge for span in self.spans(text) for edge in span), len(text)]
-        return content.join(text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
+        kept, position = [], 0
+        for start, end in self.spans(text):
+            kept.append(text[position:start])
+            position = end
+        return content.join([*kept, text[position:]])

@@ -9,7 +9,7 @@ adds: rules for Latin letters and digits, and a hidden Markov model that guesses
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, cached_property
 from importlib.util import find_spec
 from math import log
 from pathlib import Path
@@ -42,6 +42,11 @@ class Dictionary:
         self.counts = {word: count for word, count in counts.items() if count > 0}
         self.total = sum(self.counts.values()) or 1
         self.longest = max(map(len, self.counts), default=0) or 1
+
+    @cached_property
+    def beginnings(self) -> set[str]:
+        """What a longer word starts with."""
+        return {word[:size] for word in self.counts for size in range(1, len(word))}
 
     def __contains__(self, word: str) -> bool:
         return word in self.counts
@@ -146,9 +151,11 @@ def word_graph(text: str, dictionary: Words) -> list[list[Edge]]:
     dictionary = as_dictionary(dictionary)
     graph = []
     for start in range(len(text)):
-        window = text[start : start + dictionary.longest]
-        candidates = [window[:size] for size in range(1, len(window) + 1)]
-        words = [word for word in candidates if word in dictionary] or [text[start]]
+        end = start + 1
+        while end < len(text) and text[start:end] in dictionary.beginnings:
+            end += 1
+        candidates = (text[start:stop] for stop in range(start + 1, end + 1))
+        words = [word for word in candidates if word in dictionary.counts] or [text[start]]
         graph.append([Edge(start, start + len(w), w, dictionary.log_probability(w)) for w in words])
     return graph
 

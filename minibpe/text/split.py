@@ -1,14 +1,13 @@
 """Splitters: each cuts pieces of text into smaller ones. No token crosses a cut."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from minibpe import simple
-from minibpe.fast.characters import in_class, replace_characters
-from minibpe.fast.gpt2_split import gpt2_split_each
 from minibpe.text.pattern import Pattern
-from minibpe.text.quirks.character_tables import PUNCTUATION, WHITESPACE
+from minibpe.text.quirks.character_tables import PUNCTUATION, PUNCTUATION_MARKS, WHITESPACE
 from minibpe.text.stage import NoOptions
 from minibpe.trace import Span
 
@@ -57,6 +56,14 @@ class Splitter(Protocol):
         """`at_start` says that the first piece opens the whole text."""
 
 
+def split_in_turn(splitters: Sequence[Splitter], text: str, at_start: bool) -> list[str]:
+    pieces = [text] if text else []
+    for splitter in splitters:
+        pieces = splitter(pieces, at_start)
+        at_start = at_start and bool(pieces) and text.startswith(pieces[0])
+    return pieces
+
+
 @dataclass(frozen=True)
 class FindAll:
     """Keep each match as a piece, and drop whatever lies between matches.
@@ -66,17 +73,16 @@ class FindAll:
     """
 
     pattern: Pattern
+    name: str = field(default="", repr=False, compare=False)  # if it is one of WORD_PATTERNS
 
     def __call__(self, pieces: list[str], at_start: bool) -> list[str]:
-        if len(pieces) > 1 and self == GPT2_SPLIT and (together := gpt2_split_each(pieces)):
-            return together[0]  # CLIP splits again what it has split already
         found: list[str] = []
         for piece in pieces:
             found += filter(None, self.pattern.matches(piece))
         return found
 
 
-GPT2_SPLIT = FindAll(Pattern(GPT2_PATTERN))
+GPT2_SPLIT = FindAll(Pattern(GPT2_PATTERN), "gpt2")
 
 
 @dataclass(frozen=True)
@@ -116,9 +122,10 @@ class Metaspace:
     split: bool = True
 
     def __call__(self, pieces: list[str], at_start: bool) -> list[str]:
-        mark, found, whole = self.replacement, [], "".join(pieces)
+        mark, whole = self.replacement, "".join(pieces)
         if self.prepend_scheme == "always" and " " not in whole and mark not in whole:
             return [mark + piece for piece in pieces if piece]  # words that are split already
+        found = []
         for index, piece in enumerate(pieces):
             marked = piece.replace(" ", mark)
             is_first = self.prepend_scheme == "first" and at_start and index == 0
@@ -163,8 +170,9 @@ class BertPreTokenizer(NoOptions):
 
     def __call__(self, pieces: list[str], at_start: bool) -> list[str]:
         text = " ".join(pieces)
-        spaced = {mark: f" {mark} " for mark in in_class(PUNCTUATION, text)}
-        return WhitespaceSplit()([replace_characters(text, spaced)], at_start)
+        for mark in PUNCTUATION_MARKS.intersection(text):
+            text = text.replace(mark, f" {mark} ")
+        return WhitespaceSplit()([text], at_start)
 
 
 @dataclass(frozen=True)
@@ -172,7 +180,7 @@ class Punctuation:
     behavior: Behavior = "Isolated"
 
     def __call__(self, pieces: list[str], at_start: bool) -> list[str]:
-        return Split(PUNCTUATION_MARK, self.behavior)(pieces, at_start)
+        return Split(ONE_MARK, self.behavior)(pieces, at_start)
 
 
 @dataclass(frozen=True)
@@ -185,7 +193,7 @@ class Digits:
 
 
 WORDS_OR_SYMBOLS = Pattern(r"\w+|[^\w\s]+")
-PUNCTUATION_MARK = Pattern(f"[{PUNCTUATION}]")
+ONE_MARK = Pattern(f"[{PUNCTUATION}]")
 DIGIT = Pattern(r"\p{N}")
 
 

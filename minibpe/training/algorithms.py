@@ -5,7 +5,7 @@ from typing import Any
 
 from minibpe.errors import MinibpeError, require_choice
 from minibpe.fast.bpe_training import BpeTrainer
-from minibpe.fast.wordpiece_training import WordPieceTrainer
+from minibpe.fast.wordpiece_training import ScoreTrainer
 from minibpe.pipeline.added_tokens import ROLES, Roles, guess_roles
 from minibpe.pipeline.adding import SpecialTokens
 from minibpe.text.unicode import replace_surrogates, spell_bytes
@@ -13,6 +13,18 @@ from minibpe.training import alphabets, learning
 from minibpe.training.recipe import Algorithm, Recipe
 from minibpe.training.splits import SplitChoice
 
+WORDPIECE = Algorithm(
+    alphabets=("chars",),
+    split="bert",
+    unknown="[UNK]",
+    choose_alphabet=alphabets.with_prefixed,
+    learn=learning.learn_wordpiece,
+    runs_out="no other pair occurs {} or more times",
+    trainer=BpeTrainer,  # the commonest pair wins, as in tokenizers' WordPieceTrainer
+    prefix="##",
+    knows_word_edges=True,
+    takes_byte_fallback=False,
+)
 ALGORITHMS = {
     "bpe": Algorithm(
         alphabets=("bytes", "chars"),
@@ -24,18 +36,8 @@ ALGORITHMS = {
         trainer=BpeTrainer,
         takes_end_of_word=True,
     ),
-    "wordpiece": Algorithm(
-        alphabets=("chars",),
-        split="bert",
-        unknown="[UNK]",
-        choose_alphabet=alphabets.with_prefixed,
-        learn=learning.learn_wordpiece,
-        runs_out="no other pair occurs {} or more times",
-        trainer=WordPieceTrainer,
-        prefix=WordPieceTrainer.prefix,
-        knows_word_edges=True,
-        takes_byte_fallback=False,
-    ),
+    "wordpiece": WORDPIECE,
+    "wordpiece-score": WORDPIECE._replace(trainer=ScoreTrainer),
     "unigram": Algorithm(
         alphabets=("chars",),
         split="metaspace",
@@ -104,9 +106,8 @@ def make_recipe(
     mark = replace_surrogates(end_of_word or "")
     mark = spell_bytes(mark.encode()) if byte_level else mark
     fallback = bool(byte_fallback) and not byte_level  # with bytes, nothing is ever unknown
-    recipe = Recipe(
-        algorithm, byte_level, split, mark, fallback, (*dict.fromkeys(specials),), roles
-    )
+    distinct_specials = tuple(dict.fromkeys(specials))
+    recipe = Recipe(algorithm, byte_level, split, mark, fallback, distinct_specials, roles)
     recipe.splitters()  # so that a wrong split is refused before any reading
     return recipe
 

@@ -48,7 +48,7 @@ def evaluate(
         words += sum(1 for _ in regex.finditer(WORD, text))
         for name, tokenizer in tokenizers.items():
             try:
-                ids = tokenizer.encode(text, add_special_tokens=False)
+                ids = tokenizer.encode(text, add_special_tokens=False, allowed_special=())
             except MinibpeError as error:
                 raise MinibpeError(f"{name} cannot encode this corpus. {error}") from error
             uses[name].update(ids)

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from operator import mul
 from typing import cast
 
 from minibpe.corpora.reading import Corpus, documents
@@ -16,7 +15,7 @@ from minibpe.pipeline.pretokenizer import PreTokenizer
 from minibpe.pipeline.stream import stream_words
 from minibpe.support import limits
 from minibpe.support.language import N_
-from minibpe.support.progress import ProgressBar
+from minibpe.support.progress import progress_bar
 from minibpe.text.unicode import unspell_bytes
 from minibpe.tokenizer import Tokenizer
 from minibpe.trace import Trace
@@ -65,16 +64,17 @@ def train(
     word_counts, sample = count_corpus(texts, pretokenizer)
     base = choose_alphabet(recipe, word_counts, vocab_size)
     room = room_to_learn(recipe, base, vocab_size)
-    lengths = map(len, map(str.encode, word_counts) if recipe.byte_level else word_counts)
+    words = map(str.encode, word_counts) if recipe.byte_level else word_counts
+    length = sum(len(word) * count for word, count in zip(words, word_counts.values(), strict=True))
     trace = Trace(
         algorithm,
         tie_break,
         sample,
         word_counts,
         alphabet=tuple(map(unspell_bytes, base) if recipe.byte_level else base),
-        corpus_tokens=sum(map(mul, lengths, word_counts.values())),
+        corpus_tokens=length,
         min_frequency=max(min_frequency, 1),
-        recipe=recipe,
+        split=recipe.split if isinstance(recipe.split, str) else None,
     )
     model, trace = recipe.algorithm.learn(recipe, trace, base, room)
     trace = note_shortfall(trace, len(model.vocab), vocab_size, "tokens", recipe.algorithm)
@@ -100,13 +100,14 @@ def count_corpus(
 
     def watched(chunks: Iterator[str]) -> Iterator[str]:
         nonlocal sample
-        sample += "\n" if 0 < len(sample) < SAMPLE_LENGTH else ""
+        if 0 < len(sample) < SAMPLE_LENGTH:
+            sample += "\n"  # between documents
         for chunk in chunks:
             sample += chunk[: max(SAMPLE_LENGTH - len(sample), 0)]
             bar.update(len(chunk))
             yield chunk
 
-    with ProgressBar(N_("Counting words"), unit=N_(" characters")) as bar:
+    with progress_bar(N_("Counting words"), unit=N_(" characters")) as bar:
         for chunks in texts:
             for words in stream_words(watched(chunks), words_of):
                 counts.update(words)

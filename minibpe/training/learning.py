@@ -10,9 +10,8 @@ from minibpe.models.bpe import BPE
 from minibpe.models.lookup import Lookup
 from minibpe.models.unigram import Unigram
 from minibpe.models.wordpiece import WordPiece
-from minibpe.support.language import N_
-from minibpe.support.progress import ProgressBar
-from minibpe.trace import Merge, Trace
+from minibpe.trace import Trace
+from minibpe.training.merging import Outset, learn_merges, spelled_pairs
 from minibpe.training.recipe import Recipe
 
 Learned = tuple[Model, Trace]
@@ -44,13 +43,15 @@ def learn_unigram(recipe: Recipe, trace: Trace, base: list[str], room: int) -> L
 
 
 def learn_wordpiece(recipe: Recipe, trace: Trace, base: list[str], room: int) -> Learned:
-    tokens, trace = learn_merges(trace, room)
+    tokens, trace = merges_from(recipe, trace, base, room)
     vocab = recipe.numbered(base + tokens)
     return WordPiece(vocab, recipe.unk_token, reserved=frozenset(recipe.specials)), trace
 
 
 def learn_bpe(recipe: Recipe, trace: Trace, base: list[str], room: int) -> Learned:
-    tokens, trace = learn_merges(trace, room) if recipe.algorithm.trainer else ([], trace)
+    tokens, trace = (
+        merges_from(recipe, trace, base, room) if recipe.algorithm.trainer else ([], trace)
+    )
     model = BPE(
         recipe.numbered(base + tokens),
         spelled_pairs(tokens, trace),
@@ -62,19 +63,8 @@ def learn_bpe(recipe: Recipe, trace: Trace, base: list[str], room: int) -> Learn
     return model, trace
 
 
-def learn_merges(trace: Trace, room: int) -> tuple[list[str], Trace]:
-    """The new tokens, as the model spells them, and the trace with the merges that made them."""
-    trainer = trace.recipe.trainer(trace)
-    known = len(trainer.tokens)
-    merges: list[Merge] = []
-    with ProgressBar(N_("Merging"), total=room, unit=N_(" merges")) as bar:
-        while len(merges) < room and (made := trainer.step(at_most=room - len(merges))):
-            merges += made
-            bar.update(len(made))
-    return trainer.tokens[known:], replace(trace, merges=tuple(merges))
-
-
-def spelled_pairs(tokens: list[str], trace: Trace) -> list[tuple[str, str]]:
-    """A trace's merges may be bytes. The model spells each byte with one character."""
-    cuts = (len(merge.left) for merge in trace.merges)
-    return [(token[:cut], token[cut:]) for token, cut in zip(tokens, cuts, strict=True)]
+def merges_from(
+    recipe: Recipe, trace: Trace, base: list[str], room: int
+) -> tuple[list[str], Trace]:
+    outset = Outset(recipe.algorithm, base, recipe.byte_level, recipe.end_of_word)
+    return learn_merges(outset, trace, room, recipe.may_merge)

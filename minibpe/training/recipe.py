@@ -4,18 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
-from minibpe import steps
-from minibpe.fast.flat import code_points, spelled_bytes, symbol_ids
 from minibpe.fast.merge_training import MergeTrainer
-from minibpe.fast.rows import Rows
 from minibpe.models.base import BYTE_TOKENS, Model
 from minibpe.pipeline.added_tokens import Roles
 from minibpe.text import decode, normalize
 from minibpe.text.pattern import AT_THE_END, AT_THE_START, Pattern
 from minibpe.text.split import METASPACE, SPLITS_THAT_DROP_WHITESPACE, Splitter
-from minibpe.text.unicode import spell_bytes, unspell_bytes
 from minibpe.trace import Trace
 from minibpe.training.splits import SplitChoice, splitters_for
 
@@ -108,31 +102,10 @@ class Recipe:
         spells_a_mark = spells_mark(right, token, self.end_of_word)
         return keeps_prefix and not spells_a_mark and not self.is_reserved(token)
 
-    def spell(self, word: str) -> steps.Word:
-        """A word of the corpus as training first sees it, in the symbols of its trace."""
-        mark = unspell_bytes(self.end_of_word).decode() if self.byte_level else self.end_of_word
-        first, *rest = steps.spell(word, mark, self.byte_level)
-        prefix = self.algorithm.prefix
-        return (first, *(prefix + symbol if prefix else symbol for symbol in rest))
-
-    def trainer(self, trace: Trace) -> MergeTrainer:
-        """The fast trainer, before its first merge."""
-        assert self.algorithm.trainer, "only an algorithm that merges has one"
-        alphabet = list(map(spell_bytes, trace.alphabet) if self.byte_level else trace.alphabet)
-        words = (spelled_bytes if self.byte_level else code_points)(list(trace.word_counts))
-        ids = {symbol: index for index, symbol in enumerate(alphabet)}
-        return self.algorithm.trainer(
-            Rows(symbol_ids(words, ids, self.algorithm.prefix, self.end_of_word), words.lengths),
-            np.fromiter(trace.word_counts.values(), np.int64),
-            alphabet,
-            min_frequency=trace.min_frequency,
-            tie_break=trace.tie_break,
-            as_symbol=unspell_bytes if self.byte_level else str,
-            allowed=self.may_merge,
-        )
-
 
 def spells_mark(right: str, token: str, end_of_word: str) -> bool:
     """Whether the token holds the mark anywhere but where its right half brought it."""
+    if not end_of_word:
+        return False
     true_place = len(token) - len(end_of_word) if right.endswith(end_of_word) else -1
-    return bool(end_of_word) and token.find(end_of_word) != true_place
+    return token.find(end_of_word) != true_place

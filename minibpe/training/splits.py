@@ -45,4 +45,4 @@ def splitters_for(
         pattern += r"|\s"
     if byte_level:
         pattern = pattern.replace(METASPACE, " ")
-    return (FindAll(Pattern(pattern)),)
+    return (FindAll(Pattern(pattern), split),)

@@ -12,6 +12,7 @@ from minibpe.views.language_names import language_name
 from minibpe.views.live.attention import show_attention
 from minibpe.views.live.chat import ChatPlayground, show_chat
 from minibpe.views.live.comparison import compare
+from minibpe.views.live.next_token import NextToken, show_next_tokens
 from minibpe.views.live.own_playground import OwnPlayground
 from minibpe.views.live.pipeline import Pipeline
 from minibpe.views.live.playground import Playground
@@ -20,8 +21,9 @@ from minibpe.views.live.utf8 import show_utf8
 from minibpe.views.live.view import LiveView
 from minibpe.views.live.workbench import Workbench
 from minibpe.views.picture import Picture
-from minibpe.views.pictures.batches import show_batch, show_token_file
 from minibpe.views.pictures.characters import show_graphemes, show_readings
+from minibpe.views.pictures.id_tables import show_batch, show_token_file
+from minibpe.views.pictures.labels import show_labels
 from minibpe.views.pictures.lattice import show_lattice
 from minibpe.views.pictures.real_tokenizers import show_byte_spelling, show_cut
 from minibpe.views.pictures.rows import show_neighbours, show_rows
@@ -45,6 +47,7 @@ __all__ = [
     "LiveView",
     "MatchStepper",
     "MergeStepper",
+    "NextToken",
     "OwnPlayground",
     "Picture",
     "Pipeline",
@@ -64,8 +67,10 @@ __all__ = [
     "show_chat",
     "show_cut",
     "show_graphemes",
+    "show_labels",
     "show_lattice",
     "show_neighbours",
+    "show_next_tokens",
     "show_pair_index",
     "show_readings",
     "show_rows",

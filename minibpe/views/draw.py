@@ -9,11 +9,13 @@ is a table, and `unstyled` text parts what colours would have parted.
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, reduce
+from itertools import groupby
 
 import regex
 from markupsafe import Markup, escape
 
 from minibpe.support.language import _, ngettext
+from minibpe.views.reading_order import as_text, is_right_to_left, levels_of
 
 Html = Markup
 
@@ -35,14 +37,21 @@ TONES = {  # the tones that carry a meaning differ in their border too, not in c
 MONO = "font-family:Menlo,Consolas,'DejaVu Sans Mono',monospace"
 SANS = "font-family:system-ui,'Segoe UI',sans-serif"
 SMALL = "font-size:0.85em"  # the least that can be read from the back of a hall
+WRAPPING = "display:flex;flex-wrap:wrap;align-items:flex-start"
+FROM_THE_RIGHT = "display:inline-block;max-width:100%;text-align:right"
+MAX_COLUMNS, PART_COLUMNS = 6, 4  # of a table, and of each part of a wider one
 LONG_TOKEN = 20  # in characters. A longer one may need more than a line
 CHINESE = regex.compile(r"\p{Han}[\p{Han}\u3001-\u3011！，：；？]*")
 UNSEEN = regex.compile(r"([\p{Cc}\p{Cf}\p{Cs}\p{Z}\ufe00-\ufe0f])")
+# Python's "surrogateescape" turns a stray byte 80 to FF into U+DC80 to U+DCFF.
+STRAY_BYTES = regex.compile(r"([\udc80-\udcff][\udc80-\udcbf]*)")
 TEXT_ONLY = ("title", "textarea", "option")  # elements that can hold no others
+EMPTY = ("img", "input", "link", "meta")  # elements that hold nothing, and so are never closed
+NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"  # keeps a line's height when it has nothing to say
 SIGNS = {" ": "␣", "\n": "↵", "\t": "⇥"}
 
 
-def tag(name: str, *children: object, style: str = "", **attributes: object) -> Html:
+def tag(name: str, /, *children: object, style: str = "", **attributes: object) -> Html:
     """One element. `class_` and `data_link` become `class` and `data-link`.
 
     >>> print(tag("b", "<i>", title="1 < 2"))
@@ -51,7 +60,9 @@ def tag(name: str, *children: object, style: str = "", **attributes: object) -> 
     written = _attribute("style", style) if style else ""
     for key, value in attributes.items():
         written += "" if value in ("", None) else _attribute(key, str(value))
-    content = Html().join(children) if name in TEXT_ONLY else _escaped(children)  # type: ignore[arg-type]
+    if name in EMPTY:
+        return Html(f"<{name}{written}>")
+    content = "".join(map(escape if name in TEXT_ONLY else _text, children))
     return Html(f"<{name}{written}>{content}</{name}>")
 
 
@@ -60,26 +71,36 @@ def _attribute(key: str, value: str) -> str:
     return f' {key.rstrip("_").replace("_", "-")}="{escape(value)}"'
 
 
-def join(children: Iterable[object]) -> Html:
-    return Html(_escaped(children))
-
-
-def _escaped(children: Iterable[object]) -> str:
-    return "".join([child if isinstance(child, Html) else _text(child) for child in children])
+def join(children: Iterable[object], between: object = "") -> Html:
+    return Html(_text(between).join(map(_text, children)))
 
 
 def _text(child: object) -> str:
     """Chinese is marked as such, so that browsers and screen readers pick its font and voice."""
+    if hasattr(child, "__html__"):
+        return str(child.__html__())
     text = str(escape(child))
-    if text.isascii() or hasattr(child, "__html__"):
-        return text
-    return CHINESE.sub(r'<span lang="zh">\g<0></span>', text)
+    return text if text.isascii() else CHINESE.sub(r'<span lang="zh">\g<0></span>', text)
+
+
+def bold(*children: object, style: str = "") -> Html:
+    return tag("b", *children, style=style)
+
+
+def sized(em: float, *children: object) -> Html:
+    """A block in larger or smaller type."""
+    return tag("div", *children, style=f"font-size:{em}em")
+
+
+def flex(*children: object, style: str = "") -> Html:
+    """Side by side, on one line."""
+    return tag("div", *children, style=f"display:flex;{style}".rstrip(";"))
 
 
 def fill(sentence: str, **blanks: object) -> Html:
     """`sentence.format`, for blanks that may be drawings.
 
-    >>> print(fill("{token} < {count}", token=tag("b", "a"), count=2))
+    >>> print(fill("{token} < {count}", token=bold("a"), count=2))
     <b>a</b> &lt; 2
     """
     return join([sentence]).format(**{name: join([value]) for name, value in blanks.items()})
@@ -95,10 +116,43 @@ def unstyled(*children: object) -> Html:
     return tag("span", *children, style="display:none")
 
 
-def parted(drawn: Iterable[Html]) -> Html:
-    """Chips in a row. Without styles they read `pine | apple`, and a gap follows the last."""
-    row = unstyled(" | ").join(drawn)
+def parted(drawn: Iterable[Html], tokens: Sequence[str] = ()) -> Html:
+    """Chips in a row, in reading order if their `tokens` are given.
+
+    Without styles they read `pine | apple`, and a gap follows the last.
+    """
+    row = in_reading_order(tokens, drawn, between=unstyled(" | "))
     return row + unstyled("\N{EM SPACE}") if row else row
+
+
+def in_reading_order(
+    texts: Sequence[str], drawn: Iterable[Html], between: object = "", style: str = ""
+) -> Html:
+    """Join the drawings of some texts, so that Arabic and Hebrew run from right to left.
+
+    A stretch that runs the other way is put in an element of its own, which has this `style`.
+    """
+    levels = levels_of(texts)
+    if not any(levels):
+        return join(drawn, between)
+    parts = []
+    for level, group in groupby(zip(levels, drawn, strict=True), key=lambda part: part[0]):
+        html = join((html for _level, html in group), between)
+        parts.append((level, tag("span", html, dir="ltr", style=style) if level > 1 else html))
+    if all(levels):
+        style = style or FROM_THE_RIGHT
+    stretches = []
+    for is_turned, group in groupby(parts, key=lambda part: part[0] > 0):
+        html = join((html for _level, html in group), between)
+        stretches.append(tag("span", html, dir="rtl", style=style) if is_turned else html)
+    return join(stretches, between)
+
+
+def facing(tokens: Sequence[str | bytes], *children: object) -> Html:
+    """A drawing of these tokens, which is mirrored if they begin in Arabic or Hebrew."""
+    if is_right_to_left(*tokens):
+        return tag("span", *children, dir="rtl", style=FROM_THE_RIGHT)
+    return join(children)
 
 
 def visible(text: str) -> Html:
@@ -107,6 +161,10 @@ def visible(text: str) -> Html:
     >>> visible("a b\n\x00").striptags()
     'a␣b↵U+0000'
     """
+    return label(text)
+
+
+def _with_signs(text: str) -> Html:
     parts = UNSEEN.split(text)  # every second part is a character that draws nothing
     return join(_sign(part) if index % 2 else part for index, part in enumerate(parts))
 
@@ -123,27 +181,31 @@ def label(token: str | bytes) -> Html:
     >>> label("蘋果".encode()[:5]).striptags()
     '蘋E6 9E'
     """
-    if isinstance(token, str):
-        return visible(token)
-    parts: list[Html] = []
-    while True:
-        try:
-            return join([*parts, visible(token.decode())])
-        except UnicodeDecodeError as error:
-            end = error.end
-            while end < len(token) and is_continuation(token[end]):
-                end += 1
-            digits = token[error.start : end].hex(" ").upper()
-            parts += [visible(token[: error.start].decode()), code(digits, "0.85em")]
-            token = token[end:]
+    drawn = _with_signs(token) if isinstance(token, str) else _with_hex(token)
+    return tag("span", drawn, dir="rtl") if is_right_to_left(token) else drawn
+
+
+def _with_hex(token: bytes) -> Html:
+    text = token.decode(errors="surrogateescape")
+    parts = STRAY_BYTES.split(text)  # every second part is bytes that make no character
+    return join(
+        code(part.encode(errors="surrogateescape").hex(" ").upper(), "0.85em")
+        if index % 2
+        else _with_signs(part)
+        for index, part in enumerate(parts)
+    )
 
 
 def is_continuation(byte: int) -> bool:
     return byte & 0b11000000 == 0b10000000
 
 
+def begins_inside_a_character(token: str | bytes) -> bool:
+    return isinstance(token, bytes) and token != b"" and is_continuation(token[0])
+
+
 def code(text: object, size: str = "0.9em") -> Html:
-    return tag("span", text, style=f"{MONO};font-size:{size}")
+    return tag("span", text, style=f"{MONO};font-size:{size}", dir="ltr")
 
 
 def chip(token: str | bytes, tone: str = "plain", title: str = "", link: object = None) -> Html:
@@ -171,27 +233,35 @@ def chips(tokens: Sequence[str | bytes], tones: str | Sequence[str] = CYCLE) -> 
 
 def tied(tokens: Sequence[str | bytes], drawn: Sequence[Html]) -> Html:
     """Join drawn tokens. Those that share a character get a bracket, with it underneath."""
-    groups: list[list[int]] = []
-    for index, token in enumerate(tokens):
-        inside = isinstance(token, bytes) and token and is_continuation(token[0])
-        if inside and groups and isinstance(tokens[index - 1], bytes):
-            groups[-1].append(index)
+    groups: list[slice] = []
+    for at, token in enumerate(tokens):
+        if at and begins_inside_a_character(token) and isinstance(tokens[at - 1], bytes):
+            groups[-1] = slice(groups[-1].start, at + 1)
         else:
-            groups.append([index])
-    return parted(
-        _bracket([tokens[i] for i in group], [drawn[i] for i in group]) for group in groups
-    )
+            groups.append(slice(at, at + 1))
+    texts = [as_text(*tokens[group]) for group in groups]
+    return parted(map(_bracket, texts, (drawn[group] for group in groups)), texts)
 
 
-def _bracket(tokens: list[str | bytes], drawn: list[Html]) -> Html:
-    if len(tokens) == 1:
+def _bracket(text: str, drawn: Sequence[Html]) -> Html:
+    if len(drawn) == 1:
         return drawn[0]
-    whole = b"".join(token for token in tokens if isinstance(token, bytes))
     line = f"display:block;margin:0 3px;border-top:2px solid {GREY};line-height:1.3"
-    under = tag("span", visible(whole.decode(errors="ignore")), style=line)
+    under = tag("span", visible(text), style=line)
     box = "display:inline-block;text-align:center;vertical-align:top"
-    inside = unstyled(" | ").join(drawn)
+    inside = join(drawn, unstyled(" | "))
     return tag("span", unstyled("("), inside, unstyled(" = "), under, unstyled(")"), style=box)
+
+
+def pair(left: str | bytes, right: str | bytes, tones: Sequence[str] = ("plain", "plain")) -> Html:
+    """Two neighbours that a merge joins."""
+    return facing([left, right], chip(left, tones[0]), "+", chip(right, tones[1]))
+
+
+def open_at(side: str) -> str:
+    """More style for a box that runs on past its "left" or "right" side, into the next block."""
+    corners = f"border-top-{side}-radius:0;border-bottom-{side}-radius:0"
+    return f";margin-{side}:0;border-{side}:0;{corners}"
 
 
 def bar(fraction: float, colour: str = BLUE) -> Html:
@@ -200,26 +270,45 @@ def bar(fraction: float, colour: str = BLUE) -> Html:
     return tag("div", fill, style=f"width:{min(max(fraction, 0), 1):.0%}")
 
 
-def bars(rows: Iterable[tuple[object, float, object]], best: int | None = None) -> Html:
-    """A bar chart from rows of (label, value, the value in words). Row `best` stands out."""
+def gauge(
+    title: str, size: str, change: int | None, share: float, colour: str, *more: Html
+) -> Html:
+    """A size in words, by how much it has just changed, and a bar for its share of the whole."""
+    changed = "" if change is None else f" ({change:+,})".replace("-", "−")
+    track = f"background:{GREY}2b;border-radius:0.2em;margin:2px"
+    level = tag("div", bar(share, colour), style=track)
+    return section(title, bold(size), changed, " ", *more, level)
+
+
+def bars(
+    rows: Iterable[tuple[object, float, object]], best: int | None = None, full: float = 0
+) -> Html:
+    """A bar chart from rows of (label, value, the value in words). Row `best` stands out.
+
+    The value `full` fills the width. By default that is the greatest.
+    """
     rows = list(rows)
-    longest = max((row[1] for row in rows), default=0) or 1
-    lines = [
-        [
-            cell(name, style="text-align:left"),
-            cell(
-                bar(value / longest, ORANGE if index == best else BLUE),
-                style="width:100%;min-width:2em;padding:0 0.6em",
-            ),
-            cell(tag("b", words) if index == best else words, style="text-align:right"),
-        ]
-        for index, (name, value, words) in enumerate(rows)
-    ]
+    full = full or max((row[1] for row in rows), default=0) or 1
+    lines = []
+    for index, (name, value, words) in enumerate(rows):
+        length = bar(value / full, ORANGE if index == best else BLUE)
+        middle = cell(length, style="width:100%;min-width:2em;padding:0 0.6em")
+        figure = cell(bold(words) if index == best else words, style="text-align:right")
+        lines.append([cell(name, style="text-align:left"), middle, figure])
     return bare_table(lines, "width:100%;max-width:44em")
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> Html:
-    """A quiet table, with rules between its rows. An empty `header` is left out."""
+    """A quiet table, with rules between its rows. An empty `header` is left out.
+
+    A wide one is drawn in parts, which wrap on a narrow page. Each repeats the first column.
+    """
+    if len(header) > MAX_COLUMNS:
+        parts, whole = [], [list(header), *map(list, rows)]
+        for start in range(1, len(header), PART_COLUMNS):
+            names, *values = ([row[0], *row[start : start + PART_COLUMNS]] for row in whole)
+            parts.append(table(names, values))
+        return wrapping(*parts, gap="1.5em")
     rule = f"text-align:left;padding:0.2em 0.8em 0.2em 0;border:0;border-bottom:1px solid {GREY}40"
     lines = [[tag("th", heading(name), style=rule) for name in header]] if header else []
     lines += [[tag("td", value, style=rule) for value in values] for values in rows]
@@ -266,8 +355,7 @@ def in_blocks(columns: Sequence[Sequence[Html]], size: int) -> Iterator[Sequence
 
 def wrapping(*children: object, gap: str = "0", kind: str = "") -> Html:
     """Side by side, as many as fit on a line."""
-    style = f"display:flex;flex-wrap:wrap;align-items:flex-start;gap:0.6em {gap}"
-    return tag("div", *children, style=style, class_=kind)
+    return tag("div", *children, style=f"{WRAPPING};gap:0.6em {gap}", class_=kind)
 
 
 def cell(*children: object, span: int = 1, style: str = "", title: str = "") -> Html:
@@ -291,6 +379,11 @@ def headline(*children: object) -> Html:
     return tag("div", *children, style="font-size:1.25em;margin:0 2px 0.4em")
 
 
+def step_name(name: str) -> Html:
+    """What opens a headline, such as "Merge 3"."""
+    return bold(name, " ", style="margin-right:0.6em")
+
+
 def note(*children: object) -> Html:
     return tag("div", *children, style="font-size:0.9em;opacity:0.8;margin:0.2em 2px")
 
@@ -306,7 +399,7 @@ def section(title: object, *children: object) -> Html:
 def columns(*children: object) -> Html:
     """Side by side, or one above the other where the page is narrow."""
     cells = (tag("div", child, style="flex-grow:1;width:19em;min-width:0") for child in children)
-    return tag("div", *cells, style="display:flex;flex-wrap:wrap;gap:0 2em")
+    return flex(*cells, style="flex-wrap:wrap;gap:0 2em")
 
 
 def counted(number: int, noun: str) -> str:

@@ -2,11 +2,9 @@
 
 from importlib.resources import files
 
-from jinja2 import Template
-
 from minibpe.support.files import PathLike, write_atomically
-from minibpe.support.language import ENGLISH, current_language
-from minibpe.views.draw import SANS, Html, join, note, tag
+from minibpe.support.language import ENGLISH, _, current_language
+from minibpe.views.draw import SANS, Html, join, note, sentences, tag
 
 NOT_MATHS = "mathjax_ignore tex2jax_ignore"  # so that $x$ in a text stays as it was typed
 
@@ -46,7 +44,11 @@ def surface(*children: object, kind: str = "minibpe-picture", **attributes: obje
 
 def wake_hint(sentence: str) -> Html:
     """How to bring a still view to life in a notebook. Pages and decks hide it by its class."""
-    return tag("div", note(sentence), class_="minibpe-wake")
+    how = _(
+        "To use it, click its cell, choose Run ▸ Run All Above Selected Cell, "
+        "and then press Shift+Enter."
+    )
+    return tag("div", note(sentences(sentence, how)), class_="minibpe-wake")
 
 
 def static_file(name: str) -> str:
@@ -56,6 +58,19 @@ def static_file(name: str) -> str:
     return "\n".join(line for line in lines if line and not line.startswith(("//", "/*")))
 
 
+def script_tag(*lines: str) -> Html:
+    """Our own JavaScript, never a user's text. Its names stay inside it."""
+    return tag("script", Html("\n".join(["(() => {", *lines, "})();"])))
+
+
 def save_page(path: PathLike, title: str, body: Html) -> None:
-    page = Template(static_file("page.html"), autoescape=True)
-    write_atomically(path, page.render(language=current_language(), title=title, body=body))
+    head = [
+        tag("meta", charset="utf-8"),
+        tag("meta", name="color-scheme", content="light dark"),
+        tag("meta", name="viewport", content="width=device-width"),
+        tag("link", rel="icon", href="data:,"),
+        tag("title", title),
+    ]
+    column = tag("body", body, style="max-width:1200px;margin:2em auto;padding:0 1em")
+    page = tag("html", tag("head", *head), column, lang=current_language())
+    write_atomically(path, f"<!doctype html>\n{page}")

@@ -128,7 +128,7 @@ def test_each_slide_prints_whole_on_a_page_of_its_own(slides, page):
         cell("slide", "(a)"),
         cell("fragment", "(b)"),
         cell("slide", "line\n\n" * 60),
-        stepper("slide", "x"),
+        stepper("slide", "(first)", "(last)"),
     )
     assert page.pdf(prefer_css_page_size=True).count(b"/Type /Page\n") == 3
     assert page.pdf(format="A4").count(b"/Type /Page\n") == 3
@@ -136,6 +136,12 @@ def test_each_slide_prints_whole_on_a_page_of_its_own(slides, page):
     page.emulate_media(media="print")
     assert page.get_by_text("(b)").is_visible()
     assert page.locator(".content").nth(1).bounding_box()["height"] < SCREEN["height"]
+    assert page.locator(".mb-frame").inner_text() == "(last)"
+    assert not page.locator(":is(button, input):visible").count()
+    number = "(slide) => getComputedStyle(slide, '::after').content"
+    assert page.locator(".slide").last.evaluate(number) == '"3"'
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    assert page.locator(".mb-frame").inner_text() == "(first)"
 
 
 def test_on_a_phone_a_slide_is_whole_and_has_buttons(slides, page):

@@ -1,5 +1,6 @@
 """The exported site works from a file with the network off, on a laptop and on a phone."""
 
+import shutil
 from pathlib import Path
 from urllib.parse import urlparse
 from urllib.request import url2pathname
@@ -69,13 +70,18 @@ def test_a_lessons_slides_are_legible(offline, site, lesson):
         ("词表", ["词表的大小"]),
         ("合并大小", ["词表的大小"]),
         ("secret", []),
+        ("tokenisers gpt2", ["Vocabulary"]),
+        ("聊天模板", ["对话模板"]),
+        ("词汇表", ["词表的大小"]),
     ],
 )
 def test_search_from_a_lesson(offline, tmp_path, query, headings):
+    publish(tmp_path / "zh-Hans", cell("slide", "## 对话模板"))
+    shutil.rmtree(tmp_path / "zh-Hans/site")
     site = publish(
         tmp_path,
         cell("slide", "## Marks\nThe vocabulary has `</w>` (end of word)."),
-        cell("slide", "## Vocabulary\nIt grows."),
+        cell("slide", "## Vocabulary\nGPT-2's tokenizer has one."),
         cell("fragment", "secret", tags=["answer"]),
         cell("slide", "## 词表的大小\n每次合并都加一个词元。"),
     )
@@ -97,6 +103,7 @@ def test_the_notebook_downloads(offline, tmp_path):
     assert Path(download.value.path()).read_bytes() == (tmp_path / "a.ipynb").read_bytes()
 
 
+@pytest.mark.filterwarnings("ignore:.*stays as TeX")
 @pytest.mark.parametrize("name", ["a.html", "a.slides.html"])
 def test_maths_is_typeset_and_other_dollars_are_not(offline, tmp_path, name):
     site = publish(

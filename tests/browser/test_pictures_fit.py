@@ -34,6 +34,8 @@ VIEWS = {
     "word graph": "show_lattice(jieba_dictionary(), sign, path=meant)",
     "graph search": "LatticeStepper(jieba_dictionary(), sign, step=7)",
     "lattice": "LatticeStepper(t5, 'sealskin', step=-1)",
+    "wide table": "Picture(draw.table(['rounds of EM', *'abcdefgh'], [[0, *['0.123'] * 8]]))",
+    "Arabic comparison": "compare('كتب 3.14 في New York', {'GPT-2': gpt2, 'BERT': bert})",
     "match": "MatchStepper(bert, 'pineapple seashells', step=3)",
     "comparison": "compare('The keeper juggled lamps.', kinds)",
     "Chinese comparison": "compare('我有一个苹果', {'GPT-2': gpt2, 'BERT': bert, 'T5': t5})",
@@ -86,7 +88,8 @@ CONTRAST = """element => {
 def faults(element):
     """The text that is cut off at the side, or printed over other text."""
     box, runs = element.bounding_box(), element.evaluate(RUNS)
-    assert runs
+    if not runs:
+        return [f"nothing to see in {element.evaluate('e => e.outerHTML')[:400]}"]
     found = [
         f"cut off: {run['text']}"
         for run in runs
@@ -115,6 +118,8 @@ def gallery(lab):
     lab.open("gallery.ipynb")
     lab.run_all()
     expect(lab.output(len(VIEWS) + 1)).to_contain_text("lighthouse")
+    for name in VIEWS:  # widgets are drawn in no fixed order
+        expect(shown(lab, name)).to_contain_text(re.compile(r"\S"), use_inner_text=True)
 
 
 @pytest.fixture

@@ -30,11 +30,12 @@ def run_and_save(lab, name):
 
 def expect_still_views(lab):
     expect(lab.output(1).locator(".jp-RenderedHTML .mb-bar")).to_be_visible()
+    lab.output(1).get_by_role("slider").fill("0")
     lab.output(1).get_by_role("button", name="Next").click()
     expect(lab.output(1).locator("output")).to_have_text("1 / 6")
     expect(lab.output(2)).to_contain_text("2 tokens for 4 characters")
     for index in (2, 3):
-        expect(lab.output(index).locator(".minibpe-wake")).to_contain_text("Run its cell")
+        expect(lab.output(index).locator(".minibpe-wake")).to_contain_text("Run All Above")
         expect(lab.output(index).locator("textarea, input")).to_have_count(0)
 
 
@@ -65,8 +66,21 @@ def test_tomorrow_the_views_show_with_no_cell_run_and_nothing_is_lost(browser, t
         lab.open("lesson.ipynb")
         expect_still_views(lab)  # so it is trusted yet
 
-        lab.run_all()
+        # Run too early, the cell fails, and the one behind it is skipped. Both keep their picture.
+        lab.page.evaluate("jupyterapp.shell.currentWidget.content.activeCellIndex = 2")
+        lab.command("notebook:run-all-below")
+        expect(lab.output(2)).to_contain_text("NameError")
+        expect_still_views(lab)
+        lab.command("docmanager:save")
+        for cell in nbformat.read(folder / "lesson.ipynb", 4).cells[2:4]:
+            assert "minibpe-wake" in cell.outputs[-1].data["text/html"]
+
+        lab.output(2).locator(".minibpe-wake").click()  # from here, just what the hint says
+        lab.page.get_by_role("menuitem", name="Run", exact=True).click()
+        lab.page.get_by_role("menuitem", name="Run All Above Selected Cell").click()
+        lab.page.keyboard.press("Shift+Enter")
         expect_live_views(lab)
+        expect(lab.output(2)).not_to_contain_text("NameError")
 
 
 def test_views_stay_live_over_a_reload_and_turn_still_at_a_restart(lab):

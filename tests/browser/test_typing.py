@@ -20,6 +20,12 @@ AWKWARD = [
     *MARKUP,
     *["\ufeffa \ufeff\ufeff b", "a \x85\x85b", "a \x1c\x1c b", "a\ud83d", "\udc00蘋\ud83d\ud83d"],
     *["it'ſ IT'S we'LL I'Ve", "a  \n\n  ", "<|endoftext|>", "-" * 70, "a", "ha " * 30, "a/\n/b"],
+    *[
+        "كتب 3.14 في New York، ثم نام.",
+        "He said שָׁלוֹם 2024 עולם, twice",
+        "12 <b> سلام",
+        "a ٣ ب 1 2 c",
+    ],
     "蘋果🍎" + " the" * 250,  # more than any view takes
 ]
 TEXTS = [*AWKWARD, *generated(120, extra=MARKUP)]
@@ -189,18 +195,31 @@ def test_typing_composing_and_dragging_leave_the_deck_to_the_clicker(offline, tm
     expect(place).to_have_text("2 / 2")
 
 
+def test_letters_go_to_a_box_that_was_not_clicked_until_escape(offline, tmp_path):
+    site = publish(tmp_path, saved(show_utf8()), cell("notes", "secret"), cell("slide", "end"))
+    offline.goto((site / "a.slides.html").as_uri())
+    offline.keyboard.type("Nina F")
+    expect(offline.get_by_role("textbox")).to_have_value("Nina F")
+    expect(offline.get_by_text("secret")).to_be_hidden()
+    expect(offline.locator("#place")).to_have_text("1 / 2")
+    offline.keyboard.press("Escape")
+    offline.keyboard.press("n")
+    expect(offline.get_by_text("secret")).to_be_visible()
+
+
 @pytest.mark.parametrize("kind", ["playground", "utf8", "pipeline"])
-def test_a_long_text_stays_on_the_screen(offline, tmp_path, small_pipeline, kind):
+def test_the_clicker_shows_all_of_a_long_text(offline, tmp_path, small_pipeline, kind):
     views = {"playground": Playground(trained()), "utf8": show_utf8(), "pipeline": small_pipeline}
     long_text = "-" * 80 + " 蘋果🍎 and some more words" * 20
     offline.set_viewport_size(HALL)
     root = opened(offline, tmp_path, views[kind], "a.slides.html")
     root.get_by_role("textbox").fill(long_text[74:] if kind == "utf8" else long_text)
-    offline.wait_for_function("""() => {
-      const slide = document.querySelector(".current");
-      return slide.dataset.scale === "1" && slide.scrollHeight <= slide.clientHeight;
-    }""")
+    offline.wait_for_selector(".current[data-scale='1']")
     assert root.evaluate(SMALLEST_TYPE) >= 18
+    expect(offline.get_by_text("More below")).to_be_visible()
+    while root.evaluate("(view) => view.getBoundingClientRect().bottom") > HALL["height"] - 30:
+        offline.keyboard.press("PageDown")
+        assert offline.locator("#place").inner_text() == "1 / 2"
     offline.keyboard.press("PageDown")
     expect(offline.locator("#place")).to_have_text("2 / 2")
 

@@ -234,13 +234,38 @@ def test_a_saved_file_follows_the_systems_theme(page, open_saved, tokenizer):
 
 def test_the_progress_bar_is_not_red_and_leaves_no_strip(lab, run):
     run(
-        "from functools import partial; from minibpe.support import progress\n"
-        "progress.new_tqdm = partial(progress.new_tqdm, disable=False)\n"
-        "bar = progress.ProgressBar('Merging', total=10); bar.started -= 10"
+        "from minibpe.support.progress import progress_bar\n"
+        "bar = progress_bar('Merging', total=10, disable=False)\n"
+        "bar.start_t -= 10; bar.last_print_t -= 10"
     )
-    output = run("bar.update(3)")
+    output = run("_ = bar.update(3)")
     expect(output).to_contain_text("3/10")
     expect(output.locator('[data-mime-type*="stderr"]')).to_have_count(0)
-    run("bar.__exit__()")
+    run("bar.close()")
     expect(output).to_have_text("")
     assert output.locator(".jp-OutputArea-child").evaluate("line => line.offsetHeight") == 0
+
+
+def test_a_text_box_grows_and_shrinks_with_its_text(lab):
+    lab.write("box.ipynb", "from minibpe.views import LiveView\nLiveView(len, 'a')")
+    lab.open("box.ipynb")
+    lab.run_all()
+    box = lab.output(0).locator("textarea")
+    heights = []
+    for text in ["b", "many words " * 40 + "\n\nend", "c"]:
+        box.fill(text)
+        assert box.evaluate("box => box.scrollHeight <= box.clientHeight")
+        heights.append(box.bounding_box()["height"])
+    assert heights[0] == heights[2] < heights[1] / 3
+
+
+@pytest.mark.slow
+def test_a_click_on_a_likely_token_goes_on_with_it(lab):
+    lab.write(
+        "next.ipynb", "from minibpe.views import NextToken\nNextToken('The United States of')"
+    )
+    lab.open("next.ipynb")
+    lab.run_all()
+    lab.output(0).get_by_role("button", name="America").first.click()
+    expect(lab.output(0).locator("textarea")).to_have_value("The United States of America")
+    expect(lab.output(0)).not_to_contain_text("97%")

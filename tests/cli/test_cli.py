@@ -17,7 +17,8 @@ import sentencepiece
 
 from minibpe import corpus, evaluate, train
 from minibpe.cli import commands, coursework, main
-from minibpe.formats.loading import load, save
+from minibpe.formats.loading import load
+from minibpe.formats.saving import save
 
 STORY = corpus("story-en")[:8000] + corpus("story-zh-hans")[:1000]
 AWKWARD = "\ufeff蘋果 🍎\r\nline\rtwo\x1b[31m\0<|end|>  \n\n".encode()
@@ -301,3 +302,18 @@ def test_a_terminal_gets_colour_and_no_control_character(arguments, no_color, is
     os.close(terminal), os.close(its_end)
     assert ("\x1b[48;5;" in shown) == is_coloured
     assert r"\x07" in shown and "\x07" not in shown and "\x9b" not in shown
+
+
+def test_a_command_starts_without_the_course_extra():
+    code = "import sys, minibpe.cli; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "click" in loaded
+    assert not loaded & {"minibpe.views", "IPython", "nbformat", "pandas", "pyarrow"}
+
+
+def test_a_worksheet_needs_no_course_extra(tmp_path):
+    code = "import sys; sys.modules.update(anywidget=None, nbformat=None, bs4=None, babel=None)\n"
+    code += "from minibpe.cli import main; main()"
+    command = [sys.executable, "-c", code, "worksheet", "old old 果果", "--merges", "1"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    assert '<span lang="zh">果' in (tmp_path / "worksheet.html").read_text("utf-8")

@@ -1,9 +1,6 @@
 """Texts by name. Downloads are tested against a local server."""
 
 import hashlib
-import threading
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
@@ -14,19 +11,12 @@ CONTENT = "\ufeff第一回\r\n".encode()
 
 
 @pytest.fixture
-def served(tmp_path, monkeypatch):
-    """The file that a local server gives as the book "sample"."""
-    (tmp_path / "site").mkdir()
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")
-    with HTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}/1.txt"
-        monkeypatch.setitem(BOOKS, "sample", Book("A", url, hashlib.sha256(CONTENT).hexdigest()))
-        monkeypatch.setenv("MINIBPE_CACHE", str(tmp_path / "cache"))
-        monkeypatch.setenv("MINIBPE_DATA", str(tmp_path))
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        yield tmp_path / "site" / "1.txt"
-        server.shutdown()
+def served(server, tmp_path, monkeypatch):
+    """The files of a local server, whose 1.txt is the book "sample"."""
+    book = Book("A", f"{server.address}/1.txt", hashlib.sha256(CONTENT).hexdigest())
+    monkeypatch.setitem(BOOKS, "sample", book)
+    monkeypatch.setenv("MINIBPE_DATA", str(tmp_path))
+    return server.files
 
 
 def test_the_course_texts():
@@ -44,26 +34,26 @@ def test_an_unknown_name_lists_the_known(name):
 
 
 def test_a_book_is_downloaded_once(served):
-    served.write_bytes(CONTENT)
+    served["1.txt"] = CONTENT
     assert corpus("sample") == "第一回\n"
-    served.unlink()
+    served.clear()
     assert corpus("sample.txt") == "第一回\n"
 
 
 def test_a_damaged_copy_in_the_cache_is_downloaded_again(served):
-    served.write_bytes(CONTENT)
+    served["1.txt"] = CONTENT
     book_path("sample").write_bytes(b"damaged")
     assert corpus("sample") == "第一回\n"
 
 
 def test_the_data_folder_comes_first(served, tmp_path):
-    served.write_bytes(CONTENT)
+    served["1.txt"] = CONTENT
     (tmp_path / "sample.txt").write_bytes(b"mine")
     assert corpus("sample") == "mine"
 
 
 def test_a_wrong_download_is_not_kept(served, tmp_path):
-    served.write_bytes(b"Please log in")
+    served["1.txt"] = b"Please log in"
     with pytest.raises(MinibpeError, match="checksum"):
         corpus("sample")
     assert not list((tmp_path / "cache").iterdir())

@@ -353,12 +353,6 @@ def test_what_is_not_a_corpus(bad):
         list(documents(bad))
 
 
-@pytest.mark.parametrize("name", ["novel.txt", ["novel.txt"], str(Path(__file__))])
-def test_a_file_name_as_text_warns(name):
-    with pytest.warns(MinibpeWarning, match="Path"):
-        list(documents(name))
-
-
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gb18030", "cp950"])
 def test_any_encoding_trains_the_same_tokenizer(saved, encoding):
     path = saved("a.txt.gz", gzip.compress(HANT.replace("\n", "\r\n").encode(encoding)))

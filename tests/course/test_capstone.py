@@ -1,12 +1,6 @@
-"""The capstone can be finished by honest work alone, and nbgrader marks it rightly."""
+"""The capstone can be finished by honest work alone."""
 
-import csv
 import inspect
-import os
-import shlex
-import shutil
-import subprocess
-import sys
 from collections import Counter
 from itertools import chain, pairwise, repeat
 
@@ -27,13 +21,6 @@ STAGES = [
     name
     for name, exercise in all_exercises().items()
     if any(getattr(module, name, None) is exercise for module in (capstone, capstone_speed))
-]
-# As docs/teaching.md gives them.
-HAND_OUT = "nbgrader generate_assignment capstone --ClearSolutions.enabled=False"
-MARK = [
-    "nbgrader autograde capstone --Execute.timeout=120",
-    "nbgrader generate_feedback capstone",
-    "nbgrader export",
 ]
 
 
@@ -147,74 +134,3 @@ def test_the_playground_shows_what_the_students_functions_do():
     assert "another text: no" in playground_text(decode=lambda ids, vocab: "no")
     assert "list of IDs" in playground_text(encode=lambda text, vocab, ranks: [[1]])
     assert "KeyError" in playground_text(encode=lambda text, vocab, ranks: vocab[text])
-
-
-def solved(notebook, **changed):
-    """The notebook with the model answers typed in, but for those that are `changed`."""
-    for cell in notebook.cells:
-        if cell.metadata.get("nbgrader", {}).get("solution"):
-            name = cell.metadata.nbgrader.grade_id
-            source = inspect.getsource(getattr(answers, name))
-            cell.source = changed.get(name, f"from pathlib import Path\n{source}")
-    return notebook
-
-
-@pytest.mark.slow
-def test_nbgrader_marks_a_right_a_wrong_an_untouched_and_a_looping_submission(tmp_path):
-    def run(command):
-        places = {name: str(tmp_path / name) for name in ("JUPYTER_CONFIG_DIR", "IPYTHONDIR")}
-        done = subprocess.run(
-            [sys.executable, "-m", *shlex.split(command)],
-            cwd=tmp_path,
-            env=os.environ | places,
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode == 0, done.stderr
-
-    (tmp_path / "source" / "capstone").mkdir(parents=True)
-    shutil.copy(LESSON, tmp_path / "source" / "capstone")
-    run(HAND_OUT)
-
-    def handed_out():
-        return nbformat.read(tmp_path / "release" / "capstone" / LESSON.name, 4)
-
-    assert [c.source for c in handed_out().cells] == [
-        c.source for c in nbformat.read(LESSON, 4).cells
-    ]
-    wrong = solved(
-        handed_out(),
-        decode_ids="def decode_ids(ids, vocab):\n    return ''",
-        train_bpe="from minibpe.course.exercises.capstone import merges_learned as train_bpe",
-        merge_fast="merge_fast = index_pairs",
-        read_gpt2="def read_gpt2(:",
-    )
-    next(c for c in wrong.cells if "capstone.check(decode_ids" in c.source).source = "True"
-    endless = "def merge_by_rank(word, ranks):\n    while True:\n        print(word)"
-    submissions = {
-        "right": solved(handed_out()),
-        "wrong": wrong,
-        "untouched": handed_out(),
-        "looping": solved(handed_out(), merge_by_rank=endless),
-    }
-    for student, notebook in submissions.items():
-        folder = tmp_path / "submitted" / student / "capstone"
-        folder.mkdir(parents=True)
-        nbformat.write(notebook, folder / LESSON.name)
-    for command in MARK:
-        run(command)
-
-    with (tmp_path / "grades.csv").open(encoding="utf-8") as file:
-        marks = {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
-    # Stages that call a faulty one fail with it: 10 needs 9; and 6, 8 and 10 need 5.
-    assert marks == {"right": 22, "wrong": 22 - 12, "untouched": 0, "looping": 22 - 7}
-
-    def shown(student):
-        cells = nbformat.read(tmp_path / "autograded" / student / "capstone" / LESSON.name, 4).cells
-        return [output for cell in cells for output in cell.get("outputs", [])]
-
-    assert not [output for output in shown("right") if output.output_type == "error"]
-    assert "The same merges: True" in str(shown("right"))
-    assert "Decoding gives the text back" in str(shown("right"))
-    feedback = tmp_path / "feedback" / "looping" / "capstone" / f"{LESSON.stem}.html"
-    assert "never finishes" in feedback.read_text(encoding="utf-8")

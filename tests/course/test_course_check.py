@@ -271,3 +271,32 @@ def test_an_assignment_raises_only_under_nbgrader(monkeypatch):
     for answer in (max, lambda pair_counts: ...):
         with pytest.raises(AssertionError, match="find_max"):
             homework.check(answer, "find_max")
+
+
+NOTEBOOK = """
+FIRST = 0
+def count_of(item): return item[1]
+def find_max(pair_counts, at=0): return max(pair_counts.items(), key=count_of)[FIRST + at]
+"""
+
+
+@pytest.mark.parametrize(
+    ("cell", "still_passed"),
+    [
+        (NOTEBOOK, True),
+        ("unrelated = 1", True),
+        (NOTEBOOK.replace("max(pair_counts.", "min(pair_counts."), False),
+        (NOTEBOOK.replace("at=0", "at=1"), False),
+        ("def count_of(item): return -item[1]", False),
+        ("FIRST = 1", False),
+        ("del find_max", False),
+    ],
+)
+def test_a_pass_lasts_only_as_long_as_the_code_that_earned_it(cell, still_passed, capsys):
+    notebook = {"__name__": "__main__"}
+    exec(NOTEBOOK, notebook)
+    homework = Assignment("find_max")
+    assert homework.check(notebook["find_max"], "find_max")
+    exec(cell, notebook)
+    assert homework.ready("find_max") == ("Every stage" in repr(homework)) == still_passed
+    assert ("has changed since" in capsys.readouterr().out) != still_passed

@@ -9,9 +9,11 @@ from IPython.display import Image
 from nbformat import v4
 
 from minibpe.course.notebooks import WIDGET_VIEW, find_notebooks, write_notebook
+from minibpe.course.publishing import assets
 from minibpe.course.publishing.export import export
 from minibpe.errors import MinibpeError, MinibpeWarning
 
+PLOTLY = v4.new_output("display_data", {"application/vnd.plotly.v1+json": {}})
 HOSTILE = "<b>$x$</b></script>"
 
 
@@ -89,6 +91,9 @@ def test_images_are_found_however_they_are_written(exported, tmp_path):
         ("![](https://example.org/a.png)", "a.png is left out"),
         ('<video src="film.mp4"></video>', "film.mp4 is left out"),
         ("**预测：**多少", "shows as stars"),
+        ("```mermaid\ngraph TD\n```", "Mermaid diagram shows as text"),
+        (html_cell("<p>$x^2$</p>"), "stays as TeX"),
+        (v4.new_code_cell("x", outputs=[PLOTLY]), "plotly.v1.json output is left out"),
     ],
 )
 def test_what_cannot_be_shown_is_named_with_its_cell(exported, source, problem):
@@ -98,10 +103,11 @@ def test_what_cannot_be_shown_is_named_with_its_cell(exported, source, problem):
 
 
 def test_a_plot_has_the_text_that_was_saved_with_it(exported):
-    metadata = {"image/png": {"alt": 'Fewer "tokens" <here>', "width": 40}}
+    metadata = {"image/png": {"alt": 'Fewer "tokens" <here>', "width": 40, "height": 30}}
     plot = v4.new_output("display_data", {"image/png": "AAAA"}, metadata=metadata)
     image = exported(v4.new_code_cell("x", outputs=[plot])).img
     assert (image["alt"], image["width"]) == ('Fewer "tokens" <here>', "40")
+    assert image["height"] == "30"
 
 
 def test_a_views_spaces_and_script_are_untouched_and_open_tags_are_closed(exported, tmp_path):
@@ -230,3 +236,40 @@ def test_a_notebook_cannot_take_the_index_page(tmp_path):
     write_notebook(tmp_path / "Index.ipynb", v4.new_notebook())
     with pytest.raises(MinibpeError, match="Rename"):
         export(tmp_path / "site", tmp_path)
+
+
+def test_a_raw_cell_is_shown_as_it_was_typed(exported):
+    for name in ("a.html", "a.slides.html"):
+        assert exported(v4.new_raw_cell(HOSTILE), page=name).main.pre.text.strip() == HOSTILE
+
+
+def test_maths_is_typeset_in_a_table_but_not_in_a_view(exported):
+    table = r"<table><tr><th>$P(a|b)$ &lt;i&gt;</th><td>\(x\) for $3</td></tr></table>"
+    page = exported(html_cell(table), html_cell(f'<div class="mathjax_ignore">{table}</div>'))
+    assert [maths.text for maths in page.select(".maths")] == [r"\(P(a|b)\)", r"\(x\)"]
+    assert page.th.text.endswith(" <i>") and page.select("script[src='assets/mathjax.js']")
+
+
+def test_maths_is_typeset_in_the_contents_and_on_the_index(exported):
+    cells = ["# On $n$\n\nWhy $k$?", "## The [cost](https://example.org) of $n^2$"]
+    [entry] = exported(*cells).select("#table-of-contents a")
+    assert entry.select_one(".maths").text == r"\(n^2\)"
+    index = exported(*cells, page="index.html")
+    assert len(index.select(".lessons .maths")) == 2 and index.select("[src$='mathjax.js']")
+
+
+def test_the_contents_list_the_side_topics(exported):
+    page = exported("## Recap", "### Small", "## Going further", "### Aside", "## Sources")
+    entries = [entry.text for entry in page.select("#table-of-contents a")]
+    assert entries == ["Recap", "Going further", "Aside", "Sources"]
+
+
+def test_another_mathjax_is_not_published(exported, tmp_path, monkeypatch):
+    library = tmp_path / "static/mathjax/es5/tex-svg-full.js"
+    library.parent.mkdir(parents=True)
+    library.write_text("alert(1)")
+    monkeypatch.setattr(assets, "files", lambda package: tmp_path)
+    assets.mathjax.cache_clear()
+    with pytest.raises(MinibpeError, match="not the expected file"):
+        exported("$x$")
+    assert not (tmp_path / "site").exists()

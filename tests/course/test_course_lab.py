@@ -124,11 +124,93 @@ def test_a_folder_that_the_first_release_made(ours, tmp_path):
     assert source(tmp_path / "02_words.ipynb") == "my answer"
 
 
+def open_run_and_save(path):
+    """What JupyterLab does to a notebook in which nothing is typed."""
+    checkpoints = path.parent / ".ipynb_checkpoints"
+    checkpoints.mkdir(exist_ok=True)
+    notebook = read_notebook(path)
+    notebook.metadata.language_info = {"name": "python", "codemirror_mode": "ipython"}
+    for cell in notebook.cells:
+        cell.metadata = {"editable": True, "tags": [], "slideshow": {}} | cell.metadata
+        if cell.cell_type == "code":
+            cell.update(execution_count=9, outputs=[v4.new_output("stream", text="ran")])
+    notebook.cells.append(v4.new_code_cell(""))
+    write_notebook(path, notebook)
+    shutil.copy(path, checkpoints / f"{path.stem}-checkpoint.ipynb")
+
+
+def test_a_lesson_that_was_only_run_keeps_its_outputs_until_there_is_a_new_one(ours, tmp_path):
+    copy_lessons(tmp_path)
+    open_run_and_save(tmp_path / "a.ipynb")
+    assert copy_lessons(tmp_path)["a.ipynb"] == "up to date"
+    assert read_notebook(tmp_path / "a.ipynb").cells[0].outputs
+    write(ours / "a.ipynb", "second a")
+    assert copy_lessons(tmp_path)["a.ipynb"] == "updated"
+    assert source(tmp_path / "a.ipynb") == "second a"
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [{"tags": ["lecture"]}, {"slideshow": {"slide_type": "skip"}}, {"nbgrader": {"points": 5}}],
+)
+def test_a_lecturers_tags_and_points_are_edits(ours, tmp_path, edit):
+    copy_lessons(tmp_path)
+    notebook = read_notebook(tmp_path / "a.ipynb")
+    notebook.cells[0].metadata.update(edit)
+    write_notebook(tmp_path / "a.ipynb", notebook)
+    write(ours / "a.ipynb", "second a")
+    assert copy_lessons(tmp_path)["a.ipynb"] == "kept"
+
+
+@pytest.mark.parametrize("stored", ["lesson-folder", "lesson-folder-v2"])
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_released_lesson_that_was_saved_is_judged_by_its_cells(ours, tmp_path, stored, edited):
+    name, said = "01_bytes_and_characters.ipynb", []
+    shutil.copy(STORED.with_name(stored) / RECORD, tmp_path)
+    released = gzip.decompress((STORED.with_name(stored) / f"{name}.gz").read_bytes())
+    (tmp_path / name).write_bytes(released.replace(b"import ", b"import  ", int(edited)))
+    open_run_and_save(tmp_path / name)
+    write(ours / name, "today's")
+    outcomes = copy_lessons(tmp_path, solutions=False, say=said.append)
+    assert outcomes[name] == ("kept" if edited else "updated")
+    assert any(f"{name} may hold your work, so it still" in line for line in said) == edited
+
+
+def test_every_solution_is_taken_out_or_named(ours, tmp_path):
+    solution = v4.new_markdown_cell("<details>secret</details>", metadata={"tags": ["solution"]})
+    for name in ("a", "b", "zh-Hans/a"):
+        cells = [v4.new_code_cell("task"), solution]
+        write_notebook(ours / f"{name}.ipynb", v4.new_notebook(cells=cells))
+    mine, said = tmp_path / "mine", []
+    copy_lessons(mine)
+    copy_lessons(mine, language="zh-Hans")
+    open_run_and_save(mine / "a.ipynb")
+    (mine / "b.ipynb").write_bytes((mine / "b.ipynb").read_bytes().replace(b"task", b"my work"))
+    copy_lessons(mine, solutions=False, say=said.append)
+    left = [path for path in mine.rglob("*.ipynb") if b"secret" in path.read_bytes()]
+    assert left == [mine / "b.ipynb"]
+    assert said[-1].startswith(f"{mine / 'b.ipynb'} may hold your work, so it still")
+
+
+def test_an_answer_is_folded_in_any_front_end_and_is_trusted(ours, tmp_path):
+    metadata = {"tags": ["answer"], "jupyter": {"outputs_hidden": True}}
+    answer = v4.new_code_cell(
+        "1", metadata=metadata, outputs=[v4.new_output("stream", text="4\n2")]
+    )
+    write_notebook(ours / "zh-Hans" / "a.ipynb", v4.new_notebook(cells=[answer]))
+    copy_lessons(tmp_path, language="zh-Hans")
+    trust_lessons()
+    [output] = read_notebook(tmp_path / "zh-Hans/a.ipynb").cells[0].outputs
+    assert output.data["text/html"].startswith("<details") and "4\n2" in output.data["text/html"]
+    assert output.data["text/plain"] == "答案"
+    assert is_trusted(tmp_path / "zh-Hans/a.ipynb")
+
+
 def test_a_folder_without_solutions_stays_so_and_is_trusted(ours, tmp_path):
     hint = "<details><summary>Hint</summary>\n\nCount.\n\n</details>"
     cells = [
-        v4.new_markdown_cell(f"{hint}\n\n<details><summary>Solution</summary>\n\nsecret</details>"),
-        v4.new_markdown_cell("答案: secret", metadata={"tags": ["solution"]}),
+        v4.new_markdown_cell(hint),
+        v4.new_markdown_cell("<details>secret</details>", metadata={"tags": ["solution"]}),
         v4.new_code_cell("print('青')"),
     ]
     write_notebook(ours / "a.ipynb", v4.new_notebook(cells=cells))
@@ -281,3 +363,9 @@ def test_a_lecturers_own_files_are_not_handed_out(ours, git, tmp_path):
     (ours / "answers.py").write_bytes(b"solved")
     copy_lessons(tmp_path / "class", solutions=False)
     assert not any(b"solved" in path.read_bytes() for path in (tmp_path / "class").iterdir())
+
+
+def test_an_original_that_was_only_run_is_no_work_to_bring_along(ours, git, tmp_path):
+    (ours.parent / ".git/info/exclude").write_text(".ipynb_checkpoints")
+    open_run_and_save(ours / "a.ipynb")
+    assert copy_lessons(tmp_path / "mine") == {"a.ipynb": "copied", "b.ipynb": "copied"}

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
+from click.testing import CliRunner
 
 from minibpe import steps
+from minibpe.cli import coursework
 from minibpe.course.publishing.worksheet import worksheet
 from minibpe.errors import MinibpeError, MinibpeWarning
 
@@ -102,3 +104,16 @@ def test_unusable_input_is_refused(sheet, tmp_path, text, merges, advice):
     with pytest.raises(MinibpeError, match=advice):
         sheet(text, merges=merges)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_key_never_takes_the_place_of_the_questions(tmp_path, monkeypatch):
+    def make(options):
+        return CliRunner().invoke(coursework.worksheet, f"'old older' --merges 1 {options}")
+
+    monkeypatch.chdir(tmp_path)
+    assert [make(f"--part {part}").exit_code for part in ("questions", "key", "key")] == [0, 0, 0]
+    questions = Path("worksheet-questions.html").read_bytes()
+    for part in ("key", "both"):
+        refusal = make(f"--part {part} -o worksheet-questions.html").exception
+        assert "holds a worksheet's questions" in str(refusal)
+    assert Path("worksheet-questions.html").read_bytes() == questions

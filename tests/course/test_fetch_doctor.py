@@ -3,15 +3,16 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
-import threading
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import nbformat
+import numpy as np
 import pytest
+import safetensors.numpy
 from nbformat.sign import NotebookNotary
 
 from minibpe import MinibpeError, load, save, train
@@ -19,7 +20,7 @@ from minibpe.cli import main
 from minibpe.corpora.named import BOOKS
 from minibpe.course.setup import doctor
 from minibpe.course.setup.fetch import ITEMS, fetch_all
-from minibpe.tensors.gpt2 import weights
+from minibpe.support.files import bundled
 from minibpe.views import plots
 
 BOOK, OTHER_BOOK = "journey-to-the-west", "tiny-shakespeare"
@@ -27,37 +28,15 @@ TEXT = "孫悟空\r\n".encode()
 
 
 @pytest.fixture
-def served(monkeypatch, tmp_path):
-    """path -> content, and anything else is not found. The books' addresses lead here."""
-    files = {f"/{BOOK}": TEXT}
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            content = files.get(self.path, b"")
-            self.send_response(200 if content else 404)
-            self.send_header("Content-Length", str(len(content)))
-            self.send_header("ETag", hashlib.sha256(content).hexdigest())
-            self.send_header("X-Repo-Commit", "0" * 40)
-            self.send_header("X-Error-Code", "" if content else "EntryNotFound")
-            self.end_headers()
-            self.wfile.write(content if self.command == "GET" else b"")
-
-        do_HEAD = do_GET
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        files["address"] = address = f"http://127.0.0.1:{server.server_port}"
-        for name, book in list(BOOKS.items()):
-            mock = replace(book, url=f"{address}/{name}", sha256=hashlib.sha256(TEXT).hexdigest())
-            monkeypatch.setitem(BOOKS, name, mock)
-        monkeypatch.delenv("MINIBPE_DATA", raising=False)
-        monkeypatch.setenv("MINIBPE_CACHE", str(tmp_path / "cache"))
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        yield files
-        server.shutdown()
+def served(server, monkeypatch):
+    """The files of a local server, to which the hub's and the books' addresses lead."""
+    server.files[BOOK] = TEXT
+    for name, book in list(BOOKS.items()):
+        address = f"{server.address}/{name}"
+        mock = replace(book, url=address, sha256=hashlib.sha256(TEXT).hexdigest())
+        monkeypatch.setitem(BOOKS, name, mock)
+    monkeypatch.delenv("MINIBPE_DATA", raising=False)
+    return server.files
 
 
 def statuses(folder, *only):
@@ -70,17 +49,11 @@ def python(*arguments, **environment):
     return subprocess.run(command, env=settings, capture_output=True, encoding="utf-8")
 
 
-def test_fetch_goes_on_past_a_failure_and_reports_each(served, tmp_path):
+def test_fetch_goes_on_past_a_failure_and_reports_each(server, served, tmp_path):
     save(train("aa bb aa", 257), tmp_path / "tokenizer.json")
-    address = "/google-t5/t5-small/resolve/main/tokenizer.json"
-    served[address] = (tmp_path / "tokenizer.json").read_bytes()
-    done = python(
-        *("-m", "minibpe", "fetch", tmp_path / "data", "--only=clip", "--only=t5", "--json"),
-        HF_ENDPOINT=served["address"],
-        HF_HOME=tmp_path / "hub",
-        HF_HUB_CACHE=tmp_path / "hub",
-        HF_HUB_OFFLINE=0,
-    )
+    served["tokenizer.json"] = (tmp_path / "tokenizer.json").read_bytes()
+    server.refusals = [(403, {})]
+    done = python("-m", "minibpe", "fetch", tmp_path / "data", "--only=clip", "--only=t5", "--json")
     clip, t5 = json.loads(done.stdout)["items"]
     assert clip["status"] == "failed" and "openai/clip-vit-base-patch32" in clip["detail"]
     assert t5 == {"name": "t5", "status": "fetched", "detail": "257 tokens"}
@@ -99,6 +72,40 @@ def test_the_folder_serves_a_machine_with_no_network_and_no_cache(tmp_path):
     nothing = {"HF_HUB_OFFLINE": 1, "HF_HOME": tmp_path / "no", "HF_HUB_CACHE": tmp_path / "no"}
     done = python("-c", program, MINIBPE_DATA=tmp_path / "data", **nothing)
     assert done.stdout.splitlines() == ["[[15496], [101, 7592, 102]]", "vocab.json merges.txt"]
+
+
+def named_in_the_lessons():
+    """What their code hands to load or model_folder, at once or by way of a constant."""
+    lessons = [nbformat.read(path, 4) for path in bundled("notebooks").glob("*.ipynb")]
+    code = "\n".join(c.source for each in lessons for c in each.cells if c.cell_type == "code")
+    called = re.findall(r'(?:load|model_folder|from_pretrained)\("([^"]+)"', code)
+    return sorted({*called, *re.findall(r'(?m)^[A-Z_]+ = "([\w-]+/[\w.-]+)"', code)})
+
+
+def test_fetch_knows_every_tokenizer_that_a_lesson_loads():
+    names = {name.rpartition("/")[2] for name in named_in_the_lessons()}
+    assert {"gpt2", "SmolLM2-135M-Instruct"} <= names <= {item.name for item in ITEMS}
+
+
+@pytest.mark.slow
+def test_they_all_load_from_its_folder_with_no_network_and_so_does_gpt2_itself(tmp_path):
+    but_books = [item.name for item in ITEMS if item.name not in BOOKS]
+    assert set(statuses(tmp_path / "data", *but_books)) == {"fetched"}
+    program = (
+        "import sys, minibpe.tensors\n"
+        "for name in sys.argv[1:]: minibpe.load(name)\n"
+        "ids = minibpe.load('gpt2').encode('The United States of')\n"
+        "print(minibpe.tensors.next_token_probabilities(ids).argmax())"
+    )
+    nothing = dict.fromkeys(("HF_HOME", "HF_HUB_CACHE", "MINIBPE_CACHE"), tmp_path / "no")
+    done = python(
+        *("-c", program, *named_in_the_lessons()),
+        MINIBPE_DATA=tmp_path / "data",
+        HF_HUB_OFFLINE=1,
+        **nothing,
+    )
+    shutil.rmtree(tmp_path / "data")
+    assert (done.stdout.strip(), done.stderr) == ("2253", "")
 
 
 @pytest.mark.slow
@@ -153,20 +160,10 @@ def test_a_cut_off_model_in_the_data_folder_is_diagnosed_and_mended(tmp_path, mo
     assert finding()[1:3] == (doctor.OK, "30,522 tokens")
 
 
-def test_weights_are_fetched_and_a_missing_last_byte_is_noticed(tmp_path, monkeypatch):
-    monkeypatch.setattr(weights, "SHAPES", {"wte.weight": (3, 2), "h.0.ln_1.bias": (2,)})
-    header = {
-        name: {"dtype": "F32", "shape": shape, "data_offsets": [0, 24]}
-        for name, shape in weights.SHAPES.items()
-    }
-    encoded = json.dumps(header).encode()
-    (tmp_path / "gpt2").mkdir()
-    source = len(encoded).to_bytes(8, "little") + encoded + bytes(range(24))
-    (tmp_path / "gpt2" / "model.safetensors").write_bytes(source)
-    monkeypatch.setenv("MINIBPE_DATA", str(tmp_path))
+def test_weights_are_fetched_and_a_missing_last_byte_is_noticed(served, tmp_path):
+    whole = served["model.safetensors"] = safetensors.numpy.save({"ln_f.bias": np.ones(768, "f")})
     assert statuses(tmp_path / "new", "gpt2-weights") == ["fetched"]
-    path = tmp_path / "new" / "gpt2" / weights.PARTIAL_FILE
-    whole = path.read_bytes()
+    path = tmp_path / "new" / "gpt2" / "model.safetensors"
     path.write_bytes(whole[:-1])
     assert statuses(tmp_path / "new", "gpt2-weights") == ["replaced"]
     assert path.read_bytes() == whole

@@ -1,6 +1,7 @@
 """Exporting again keeps the site true to its notebooks, and harms no file of anyone else's."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -8,11 +9,13 @@ from nbformat import v4
 
 from minibpe.course.notebooks import write_notebook
 from minibpe.course.publishing import export as exporting
+from minibpe.course.publishing import site_folder
 from minibpe.course.publishing.export import export
 from minibpe.course.publishing.worksheet import worksheet
 from minibpe.errors import MinibpeError, MinibpeWarning
 
-RELEASED_SITE = Path(__file__).parents[1] / "stored" / "site-v1"  # of "kept" and "gone too"
+STORED = Path(__file__).parents[1] / "stored"
+RELEASED_SITES = ["site-v1", "site-v2"]  # of "kept" and "gone too"
 
 pytestmark = pytest.mark.filterwarnings("error::minibpe.errors.MinibpeWarning")
 
@@ -46,9 +49,9 @@ def course(tmp_path, monkeypatch):
     return folder
 
 
-@pytest.mark.parametrize("released", [False, True])
+@pytest.mark.parametrize("released", [None, *RELEASED_SITES])
 def test_a_deleted_lesson_goes_and_nothing_else_does(site, mine, tmp_path, released):
-    shutil.copytree(RELEASED_SITE, site) if released else export(site, mine)
+    shutil.copytree(STORED / released, site) if released else export(site, mine)
     shutil.copy(site / "gone too.html", site / "my copy.html")
     worksheet("old older", site / "sheet.html", merges=1)
     write_lessons(site / "notebooks", "homework")
@@ -80,9 +83,9 @@ def test_notebooks_that_lie_where_the_site_keeps_its_own_stay_the_lecturers(site
     assert (notebooks / "b.ipynb").is_file() and not (site / "b.html").exists()
 
 
-@pytest.mark.parametrize("released", [False, True])
+@pytest.mark.parametrize("released", [None, *RELEASED_SITES])
 def test_the_course_replaces_a_lecturers_site_only_when_told_to(site, mine, course, released):
-    shutil.copytree(RELEASED_SITE, site) if released else export(site, mine)
+    shutil.copytree(STORED / released, site) if released else export(site, mine)
     before = contents(site)
     with pytest.raises(MinibpeError, match="--replace"):
         export(site)
@@ -93,7 +96,7 @@ def test_the_course_replaces_a_lecturers_site_only_when_told_to(site, mine, cour
 
 
 def test_the_course_is_exported_over_a_released_site_of_itself(site, course):
-    shutil.copytree(RELEASED_SITE, site)
+    shutil.copytree(STORED / "site-v1", site)
     write_lessons(course, "gone too", "new")
     export(site)
     assert (site / "new.html").is_file()
@@ -104,3 +107,62 @@ def test_a_damaged_record_is_named(site, mine):
     (site / "assets/site.json").write_text("[]")
     with pytest.raises(MinibpeError, match="site.json is damaged"):
         export(site, mine)
+
+
+@pytest.mark.parametrize("writes", range(8))
+def test_an_export_may_be_stopped_at_any_write(site, mine, tmp_path, monkeypatch, writes):
+    def interrupted_export():
+        allowed = iter(range(writes))
+
+        def write(path, content, real=site_folder.write_atomically):
+            if next(allowed, None) is None:
+                raise KeyboardInterrupt
+            real(path, content)
+
+        with monkeypatch.context() as patch, suppress(KeyboardInterrupt):
+            patch.setattr(site_folder, "write_atomically", write)
+            export(site, mine)
+
+    for text in ("first", "second"):
+        write_lessons(mine, "kept", "gone too", text=text)
+        interrupted_export()
+    export(site, mine)
+    write_lessons(mine, "kept", "gone too", text="third")
+    interrupted_export()
+    (mine / "gone too.ipynb").unlink()
+    write_lessons(mine, "kept", text="fourth")
+    export(site, mine)
+    assert contents(site) == contents(export(tmp_path / "fresh", mine).parent)
+
+
+def test_a_released_site_that_an_interruption_had_spoiled_is_mended(site, tmp_path):
+    shutil.copytree(STORED / "site-v2-interrupted", site)
+    mine = write_lessons(tmp_path / "mine", "kept", text="new")
+    export(site, mine)
+    assert contents(site) == contents(export(tmp_path / "fresh", mine).parent)
+
+
+def test_a_lecturers_notebook_never_gives_way_to_the_students_version(site):
+    notebooks = write_lessons(site / "notebooks", "a")
+    before = contents(site)
+    with pytest.raises(MinibpeError, match="Export to another folder"):
+        export(site, notebooks, project="https://example.org/course")
+    assert contents(site) == before
+
+
+def test_a_worksheet_and_a_site_never_replace_each_other(site, mine):
+    export(site, mine)
+    with pytest.raises(MinibpeError, match="is a page of a site"):
+        worksheet("old older", site / "index.html", merges=1)
+    worksheet("old older", site / "sheet.html", merges=1)
+    with pytest.raises(MinibpeError, match="sheet.html exists, and holds a worksheet"):
+        export(site, write_lessons(mine, "sheet"))
+
+
+def test_notebooks_in_subfolders_are_named(mine):
+    write_lessons(mine / "week 2", "later")
+    write_lessons(mine / ".ipynb_checkpoints", "kept-checkpoint")
+    for _ in range(2):  # the second time, the site holds notebooks too
+        with pytest.warns(MinibpeWarning, match="week 2 are left out: later.ipynb") as warnings:
+            export(mine / "site", mine)
+        assert len(warnings) == 1

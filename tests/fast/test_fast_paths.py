@@ -7,28 +7,32 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from minibpe import MinibpeError, train
-from minibpe.fast import bpe, bpe_batch, decoding, encoder, rows, unigram
-from minibpe.fast.characters import FEW_REPLACEMENTS, distinct, replace_characters
+from minibpe import MinibpeError, load, train
+from minibpe.fast import bpe_batch, bulk, decoding, rows, stretches, unigram_batch
 from minibpe.fast.pair_index import sort_together
 from minibpe.fast.pair_table import PairTable
-from minibpe.fast.ranked_bpe import RankedBPE
+from minibpe.models import bpe
 from minibpe.models.base import BYTE_TOKENS
 from minibpe.models.bpe import BPE
+from minibpe.models.ranked_bpe import RankedBPE
 from minibpe.models.unigram import Unigram
-from minibpe.pipeline import stretches
+from minibpe.pipeline.encoder import Encoder
 from minibpe.pipeline.pretokenizer import PreTokenizer
 from minibpe.text import split
 from minibpe.text.pattern import Pattern
+from minibpe.text.unicode import spell_bytes
 
 pytestmark = pytest.mark.filterwarnings("ignore:Training stopped")
 
 SPLITTERS = {
-    **{name: (split.FindAll(Pattern(source)),) for name, source in split.WORD_PATTERNS.items()},
+    **{
+        name: (split.FindAll(Pattern(source), name),)
+        for name, source in split.WORD_PATTERNS.items()
+    },
     "BERT": (split.BertPreTokenizer(),),
     "T5": (split.WhitespaceSplit(), split.Metaspace()),
     "first word marked": (split.Whitespace(), split.Metaspace(prepend_scheme="first")),
-    "prefix space": (split.PREFIX_SPACE, split.FindAll(Pattern(split.GPT2_PATTERN))),
+    "prefix space": (split.PREFIX_SPACE, split.GPT2_SPLIT),
     "no splitter": (),
 }
 
@@ -63,8 +67,23 @@ def test_very_long_words_encode_as_the_heap_does(seed):
     model = train(words[0][:3000], 60, alphabet="chars", end_of_word=end_of_word).model
     if seed >= 6:  # now some merges need later ones
         rng.shuffle(model.merges)
-    same = in_bulk(words, model) == encoder.Encoder(model, False).model.encode_words(words)
+    same = in_bulk(words, model) == one_by_one(words, model)
     assert same
+
+
+@given(st.randoms(use_true_random=True))
+def test_encoding_a_character_at_a_time_equals_encoding_the_word(rng):
+    words = ["".join(rng.choices("a é果蘋𠮷", k=rng.randint(1, 4))) for _ in range(50)]
+    model = train(words[:20], 256 + rng.randrange(20), split="none").model
+    encoder = Encoder(model, byte_level=True)
+    expected = [model.encode_word(spell_bytes(word.encode())) for word in words]
+    assert [encoder.encode_words([word]) for word in words] == expected
+
+
+def test_gpt2_merges_each_han_character_once():
+    gpt2 = load("gpt2")
+    gpt2.encode("苹果熟了")
+    assert gpt2._encoder.cache.keys() == {"苹果熟了", *"苹果熟了"}
 
 
 @pytest.mark.parametrize("scale", [1, 2**58])
@@ -75,24 +94,36 @@ def test_sorting_keys_with_their_positions(scale):
 
 def assert_bulk_equals_plain(model, rng):
     words = ["".join(rng.choices("aaaabbbbccx", k=rng.randint(1, 12))) for _ in range(100)]
-    words.insert(50, "ab" * (unigram.LONGEST_WORD // 2 + 1))
-    expected = [piece.id for word in words for piece in model.segment(word)]
-    assert sum(in_bulk([*words, 999], model), []) == [*expected, 999]
-    words += ["".join(rng.choices("abc", k=40)) for _ in range(5)]  # long enough to be cut
-    expected = [piece.id for word in words for piece in model.segment(word)]
-    one_by_one = encoder.Encoder(model, byte_level=False)
-    assert one_by_one.encode([*words, 999]) == [*expected, 999]
-    assert [one_by_one.model.segment(word) for word in words[:20]] == [
-        *map(model.segment, words[:20])
-    ]
+    words.insert(50, "ab" * (unigram_batch.LONGEST_WORD // 2 + 1))
+    words.append("".join(rng.choices("aaaabbbbccx", k=unigram_batch.LONGEST_WORD + 1)))
+    expected = [[piece.id for piece in model.segment(word)] for word in words]
+    assert in_bulk([*words, 999], model) == [*expected, [999]]
+    assert in_bulk(words, model, earlier=2) == one_by_one(words, model) == expected
 
 
-def in_bulk(words, model):
-    """Each word's IDs, by the NumPy batch however few the words are."""
+def one_by_one(words, model):
+    return [model.encode_word(word) for word in words]
+
+
+def in_bulk(words, model, earlier=0):
+    """Each word's IDs, by the NumPy batch however few. After `earlier` ones, by its full tables."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(encoder, "MANY_WORDS", 0)
-        patch.setattr(encoder, "CHARACTERS_PER_TOKEN_OF_VOCABULARY", 0)
-        return encoder.Encoder(model, False).encode_each(words, [*range(1, len(words) + 1)])
+        patch.setattr(bulk, "FEW_SYMBOLS", 0)
+        patch.setattr(bulk, "TOKEN_COST", 0)
+        patch.setattr(bulk, "RANKED_TOKEN_COST", 0)
+        encoder, ends = Encoder(model, False).bulk, [*range(1, len(words) + 1)]
+        encoder.encode_each(words[:earlier], ends[:earlier])
+        return encoder.encode_each(words, ends)
+
+
+@given(st.randoms(use_true_random=True))
+def test_the_heap_makes_the_same_merges_as_the_list(rng):
+    tokens = ["a", "b", "aa", "ab", "ba", "bb"]
+    ranks = {(left, right): rng.randrange(9) for left in tokens for right in tokens}
+    word, by_list, by_heap = rng.choices("ab", k=rng.randrange(bpe.LONG_WORD)), [], []
+    merged = bpe.apply_merges(list(word), ranks.get, by_list)
+    assert bpe.apply_merges_by_heap(list(word), ranks.get, by_heap) == merged
+    assert by_heap == by_list
 
 
 @given(st.randoms(use_true_random=True))
@@ -102,35 +133,12 @@ def test_encoding_by_rank_equals_encoding_by_the_merges_that_the_ranks_imply(rng
     ranked = RankedBPE({token: 2 * rank for rank, token in enumerate(tokens)})
     words = ["".join(rng.choices("aabbcx", k=rng.randint(1, 12))) for _ in range(100)]
     words.append("".join(rng.choices("ab", k=300)))
-    by_rank = ranked.encode_words(words)
-    assert in_bulk(words, ranked) == by_rank
+    by_rank = one_by_one(words, ranked)
+    assert in_bulk(words, ranked) == in_bulk(words, ranked, earlier=2) == by_rank
     assert "merges" not in vars(ranked)
-    assert BPE(ranked.vocab, ranked.merges, whole_words_first=True).encode_words(words) == by_rank
-
-
-@given(
-    st.text("ab果𠮷", min_size=1), st.dictionaries(st.sampled_from("ab果𠮷z"), st.text(max_size=3))
-)
-def test_replacing_characters_equals_translate(text, replacements):
-    for source in (text, text * 2000):
-        same = replace_characters(source, replacements) == source.translate(
-            str.maketrans(replacements)
-        )
-        assert same
-
-
-@given(st.randoms(use_true_random=True))
-def test_replacing_many_characters_equals_translate(rng):
-    characters = [chr(code) for code in range(0x4E00, 0x4E00 + 2 * FEW_REPLACEMENTS)] + ["𠮷"]
-    text = "".join(rng.choices(characters, k=3000))
-    replacements = {old: "".join(rng.choices("ab", k=rng.randrange(4))) for old in characters[5:]}
-    same = replace_characters(text, replacements) == text.translate(str.maketrans(replacements))
-    assert same
-
-
-@given(st.text(min_size=1) | st.text("\0a~\x7f", min_size=1))
-def test_the_distinct_characters_of_a_long_text(text):
-    assert distinct(text * 2000) == "".join(sorted(set(text)))
+    listed = BPE(ranked.vocab, ranked.merges, whole_words_first=True)
+    assert one_by_one(words, listed) == by_rank
+    assert list(map(ranked.merges_for, words)) == list(map(listed.merges_for, words))
 
 
 @given(st.lists(st.lists(st.integers(0, 99), max_size=12), min_size=1), st.data())
@@ -164,7 +172,7 @@ def test_splitting_in_stretches_equals_splitting_whole(name, monkeypatch):
     whole = pretokenizer.split(text, at_start=True)
     monkeypatch.setattr(stretches, "BLOCK_SIZE", 7)
     monkeypatch.setattr(stretches, "REACH", 7)
-    same = pretokenizer(text) == whole
+    same = list(pretokenizer.pieces(text)) == whole
     assert same
     never_cut = name in ("gpt4", "gpt4o", "metaspace", "none", "prefix space", "no splitter")
     assert (len(list(stretches.stretches_for(SPLITTERS[name], text))) == 1) == never_cut
@@ -174,10 +182,16 @@ def test_only_the_long_part_of_a_word_goes_to_the_heap(monkeypatch):
     model = train("ab" * 50, 8, alphabet="chars", special_tokens=["<unk>"]).model
     long_part = "ab" * bpe_batch.LONGEST_PART
     word = "a" * 1000 + long_part + "b" * 1000  # no merge joins a to a, or b to b
-    lengths, heap = [], bpe.merge_all
-    monkeypatch.setattr(bpe, "merge_all", lambda s, r: lengths.append(len(s)) or heap(s, r))
-    assert in_bulk([word], model) == model.encode_words([word])
+    lengths, heap = [], bpe.apply_merges
+    monkeypatch.setattr(
+        bpe_batch, "apply_merges", lambda s, r: lengths.append(len(s)) or heap(s, r)
+    )
+    assert in_bulk([word], model) == [model.encode_word(word)]
     assert lengths == [len(long_part)]
+
+
+def test_an_empty_token_at_the_end_of_a_rank_file():
+    assert in_bulk(["aba"], RankedBPE({"a": 0, "b": 1, "ab": 2, "": 3})) == [[2, 0]]
 
 
 def test_a_run_of_spelled_unknown_tokens_is_looked_up_whole():
@@ -197,7 +211,7 @@ def test_decoding_many_ids_equals_decoding_a_few_at_a_time():
 
 def test_the_fast_paths_do_not_depend_on_numpys_default_integer(monkeypatch):
     """It has 32 bits on some machines, where a pair's key would overflow."""
-    text = "".join(random.Random(0).choices(["old ", "older ", "果", "a"], k=3000))
+    text = "".join(random.Random(0).choices(["old ", "older ", "果", "a"], k=6000))
 
     def results():
         tokenizers = [train(text, 270), train(text, 20, algorithm="unigram")]

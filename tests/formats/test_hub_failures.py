@@ -2,19 +2,22 @@
 
 import hashlib
 import json
+import select
 import socket
-import threading
+import socketserver
+import time
 import warnings
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from types import SimpleNamespace
 
 import huggingface_hub
 import pytest
 from huggingface_hub import constants
+from server import running
 
 from minibpe import MinibpeError, MinibpeWarning, load, train
+from minibpe.formats.hub import fetch_model
 from minibpe.formats.tokenizer_json.document import tokenizer_json_content
+from minibpe.support.downloads import download
 
 NAME = "someone/model"
 VOCAB = b"[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\nhello\nHello\n"
@@ -26,47 +29,9 @@ TWO_FILES = {
 
 
 @pytest.fixture
-def hub(tmp_path, monkeypatch):
-    """`files` are served. `failures` gives a file, or "*" for all, a status and some headers."""
-    state = SimpleNamespace(files={}, failures={}, requests=[])
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            file = self.path.rpartition("/")[2]
-            state.requests.append(file)
-            content = state.files.get(file, b"")
-            found = {"X-Repo-Commit": "0" * 40, "ETag": hashlib.sha1(content).hexdigest()}
-            usual = (200, found) if content else (404, {})  # a bare 404, as mirrors give
-            status, headers = state.failures.get(file) or state.failures.get("*") or usual
-            self.send_response(status)
-            for name, value in {"Content-Length": str(len(content)), **headers}.items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(content if self.command == "GET" else b"")
-
-        do_HEAD = do_GET
-
-        def log_message(self, *_):
-            pass
-
-    def point_at(port):
-        address = f"http://127.0.0.1:{port}"
-        template = address + "/{repo_id}/resolve/{revision}/{filename}"
-        monkeypatch.setattr(constants, "ENDPOINT", address)
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        point_at(server.server_port)
-        state.point_at = point_at
-        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
-        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
-        monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        huggingface_hub.close_session()  # a new one reads no_proxy
-        yield state
-        huggingface_hub.close_session()
-        server.shutdown()
+def hub(server, monkeypatch):
+    monkeypatch.setattr(time, "sleep", lambda seconds: None)  # between the client's retries
+    return server
 
 
 @pytest.mark.parametrize("status", [403, 429, 503])
@@ -117,7 +82,7 @@ def test_a_cached_tokenizer_json_serves_offline_and_says_if_it_may_lack_settings
     [
         (401, {"X-Error-Code": "GatedRepo"}, "gated.*hf auth login"),
         (403, {"X-Error-Code": "GatedRepo"}, "gated.*hf auth login"),
-        (401, {"X-Error-Code": "RepoNotFound"}, "or is private. Check the name"),
+        (401, {"X-Error-Code": "RepoNotFound"}, "or is private.*Check the name"),
         (429, {"Retry-After": "300"}, "rate limit"),
         (500, {}, "outage"),
         (200, {"Content-Type": "text/html"}, "sign-in page"),
@@ -135,10 +100,63 @@ def test_no_files_no_answer_and_offline_mode(hub, monkeypatch):
     with pytest.raises(MinibpeError, match="Check the name"):
         load(NAME)
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        hub.point_at(silent.getsockname()[1])
+        monkeypatch.setattr(constants, "ENDPOINT", f"http://127.0.0.1:{silent.getsockname()[1]}")
         monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 0.1)
-        with pytest.raises(MinibpeError, match="cannot be reached"):
+        with pytest.raises(MinibpeError, match="cannot be reached.*timed out"):
             load(NAME)
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     with pytest.raises(MinibpeError, match="offline mode is on"):
         load(NAME)
+
+
+def test_the_servers_own_words_are_kept(hub):
+    hub.failures = {"*": (403, {"X-Error-Message": "Not from this campus"})}
+    with pytest.raises(MinibpeError, match="Not from this campus"):
+        load(NAME)
+
+
+def test_named_chat_templates_come_too_and_the_clients_notes_are_left_alone(hub, tmp_path):
+    template = "additional_chat_templates/tool_use.jinja"
+    hub.files = TWO_FILES | {"chat_template.jinja": b"plain", template: b"tools"}
+    assert (fetch_model(NAME, tmp_path / "data") / template).read_bytes() == b"tools"
+    assert not list(Path(constants.HF_HUB_CACHE).rglob(".no_exist"))
+
+
+class Socks(socketserver.BaseRequestHandler):
+    """Enough of SOCKS5 (RFC 1928) to pass every connection on to the test's own server."""
+
+    def handle(self):
+        client = self.request
+        client.recv(257)
+        client.sendall(b"\5\0")
+        client.recv(262)
+        client.sendall(b"\5\0\0\1" + bytes(6))
+        self.server.connections += 1
+        with socket.create_connection(self.server.target) as target:
+            other = {client: target, target: client}
+            while data := (ready := select.select(list(other), [], [])[0][0]).recv(2**16):
+                other[ready].sendall(data)
+
+
+def test_downloads_go_through_a_socks_proxy(hub, monkeypatch):
+    hub.files = TWO_FILES | {"book": b"text"}
+    with running(socketserver.ThreadingTCPServer(("127.0.0.1", 0), Socks)) as proxy:
+        proxy.target, proxy.connections = hub.server_address, 0
+        monkeypatch.setenv("all_proxy", f"socks5://127.0.0.1:{proxy.server_address[1]}")
+        assert load(NAME).encode("aa") == [256]
+        checksum = hashlib.sha256(b"text").hexdigest()
+        assert download("A", f"{hub.address}/book", checksum, "a", "a").read_bytes() == b"text"
+        assert proxy.connections == len(hub.requests) > 2
+
+
+@pytest.mark.parametrize(("scheme", "said"), [("socks5", "refused"), ("socks", "Unknown scheme")])
+def test_a_proxy_that_fails_is_named_without_its_password(hub, monkeypatch, scheme, said):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("all_proxy", f"{scheme}://me:secret@127.0.0.1:{deaf.getsockname()[1]}")
+        with pytest.raises(MinibpeError, match=f"{said}.*all_proxy") as from_hub:
+            load(NAME)
+        with pytest.raises(MinibpeError, match="SOCKS") as from_elsewhere:
+            download("A", f"{hub.address}/book", "0" * 64, "a", "a")
+    both = f"{from_hub.value} {from_elsewhere.value}"
+    assert "secret" not in both and "mirror" not in both

@@ -79,7 +79,7 @@ def test_the_good_file_is_good(load):
         ({"model": UNIGRAM | {"vocab": [["a", float("nan")]]}}, "score"),
         ({"pre_tokenizer": splitting("(a")}, "not valid"),
         ({"pre_tokenizer": splitting("(a(?R)?)")}, "does not implement"),
-        ({"pre_tokenizer": splitting("[a&&b]")}, "does not implement"),
+        ({"pre_tokenizer": splitting("[[:alpha:]]")}, "does not implement"),
         ({"pre_tokenizer": splitting("((a{999}){999}){999}")}, "limit"),
         ({"pre_tokenizer": splitting("(" * 30 + "a" + ")+" * 30)}, "limit"),
         ({"pre_tokenizer": splitting("(" * 500 + ")" * 500)}, "limit"),

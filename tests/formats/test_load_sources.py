@@ -1,13 +1,10 @@
 """Where load() finds a tokenizer: folders, MINIBPE_DATA, the hub's cache and a mirror."""
 
-import hashlib
 import json
 import os
 import shutil
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from references import ROBERTA, clip_reference, generated, our_results, ours
@@ -96,64 +93,27 @@ def test_an_empty_folder_and_a_needless_split(tmp_path):
         minibpe.load("gpt2", split="gpt4")
 
 
-@pytest.fixture
-def mirror(tmp_path):
-    """A hub on this computer that serves one repository's files from a folder."""
-    files = tmp_path / "served"
-    files.mkdir()
-    requests = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            requests.append(self.path)
-            path = files / self.path.rpartition("/")[2]
-            found = path.is_file() and self.path.startswith("/" + hub.MODELS["clip"])
-            content = path.read_bytes() if found else b""
-            self.send_response(200 if found else 404)
-            self.send_header("X-Repo-Commit", "0" * 40)
-            self.send_header("ETag", hashlib.sha1(content).hexdigest())
-            self.send_header("Content-Length", str(len(content)))
-            if not found:
-                self.send_header("X-Error-Code", "EntryNotFound")
-            self.end_headers()
-            return content
-
-        def do_GET(self):
-            self.wfile.write(self.do_HEAD())
-
-        def log_message(self, *_):
-            pass
-
-    def run(code, **settings):
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("HF_", "MINIBPE_"))}
-        endpoint = f"http://127.0.0.1:{server.server_port}"
-        own = {"HF_ENDPOINT": endpoint, "HF_HOME": str(tmp_path / "home"), "no_proxy": "127.0.0.1"}
-        command = [sys.executable, "-c", f"import minibpe, sys; {code}"]
-        env = inherited | own | settings
-        return subprocess.run(command, env=env, capture_output=True, encoding="utf-8", timeout=120)
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield files, requests, run
-        server.shutdown()
+def run(code, **settings):
+    command = [sys.executable, "-c", f"import minibpe, sys; {code}"]
+    env = os.environ | {"MINIBPE_DATA": ""} | settings
+    return subprocess.run(command, env=env, capture_output=True, encoding="utf-8", timeout=120)
 
 
-def test_clip_from_a_mirror_and_then_from_the_cache(mirror):
-    files, requests, run = mirror
-    clip_reference().save_pretrained(files)
-    assert_same(minibpe.load(files), "clip")
+def test_clip_from_a_mirror_and_then_from_the_cache(server, tmp_path):
+    clip_reference().save_pretrained(tmp_path / "clip")
+    assert_same(minibpe.load(tmp_path / "clip"), "clip")
+    server.files = {path.name: path.read_bytes() for path in (tmp_path / "clip").iterdir()}
     code = "print(minibpe.load('clip').encode('Hello, world!'))"
     assert run(code).stdout == "[49406, 3306, 267, 1002, 256, 49407]\n"
-    requests.clear()
+    server.requests.clear()
     again = run(code + "; print('huggingface_hub.file_download' in sys.modules)")
-    assert (again.stdout, requests) == ("[49406, 3306, 267, 1002, 256, 49407]\nFalse\n", [])
+    assert (again.stdout, server.requests) == ("[49406, 3306, 267, 1002, 256, 49407]\nFalse\n", [])
 
 
 @pytest.mark.parametrize("offline", ["0", "1"])
-def test_a_failed_download_says_which_file_to_put_where(mirror, tmp_path, offline):
-    _, requests, run = mirror
+def test_a_failed_download_says_which_file_to_put_where(server, tmp_path, offline):
     result = run("minibpe.load('t5')", HF_HUB_OFFLINE=offline, MINIBPE_DATA=str(tmp_path))
     last_line = result.stderr.splitlines()[-1]
     assert "MinibpeError" in last_line and "put tokenizer.json" in last_line
     assert str(tmp_path / "t5") in last_line
-    assert bool(requests) == (offline == "0")
+    assert bool(server.requests) == (offline == "0")

@@ -18,8 +18,9 @@ from sentencepiece import SentencePieceProcessor
 from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
 from minibpe import MinibpeError, MinibpeWarning, Tokenizer, corpus, train
-from minibpe.formats.loading import load, save
-from minibpe.formats.sentencepiece.model import sentencepiece_content
+from minibpe.formats.loading import load
+from minibpe.formats.saving import save
+from minibpe.formats.sentencepiece.export import sentencepiece_content
 from minibpe.formats.sentencepiece.stages import Settings
 from minibpe.models.bpe import BPE
 from minibpe.pipeline.added_tokens import AddedToken

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from tiktoken_ext.openai_public import r50k_pat_str
 
 from minibpe import MinibpeError, MinibpeWarning, Tokenizer, corpus, train
-from minibpe.formats.loading import load, save
+from minibpe.formats.loading import load
+from minibpe.formats.saving import save
 from minibpe.formats.tiktoken_file import tiktoken_content
 from minibpe.models.bpe import BPE
 from minibpe.support import limits
@@ -53,10 +54,11 @@ def hand_made(merges, extra=()):
     return Tokenizer(BPE({token: i for i, token in enumerate(tokens)}, merges), byte_level=True)
 
 
-def test_ours_runs_in_tiktoken_and_comes_back_without_a_warning(tmp_path):
+def test_ours_runs_in_tiktoken_and_comes_back_with_the_split_that_is_assumed(tmp_path):
     ours, path = train(STORY, 900), tmp_path / "story.tiktoken"
     with warnings.catch_warnings(action="error"):
         save(ours, path)
+    with pytest.warns(MinibpeWarning, match="GPT-2's is used"):
         again = load(path)
     assert again.merges == ours.merges
     assert_same(again, reference(path.read_bytes()))
@@ -103,7 +105,7 @@ def test_gpt2_becomes_the_published_rank_file(tmp_path):
     r50k_base = "306cd27f03c1a714eca7108e03d66b7dc042abe8c258b44c199a7ed9838dd930"  # tiktoken's pin
     assert sha256(path.read_bytes()).hexdigest() == r50k_base
     with warnings.catch_warnings(action="error"):
-        assert load(path).merges == gpt2.merges
+        assert load(path, split="gpt2").merges == gpt2.merges
 
 
 def test_rustbpes_ranks_load_and_go_on_to_tokenizer_json(tmp_path):
@@ -125,7 +127,7 @@ def test_rustbpes_ranks_load_and_go_on_to_tokenizer_json(tmp_path):
 def test_any_ranks_encode_as_in_tiktoken(tmp_path_factory, tokens, words):
     path = tmp_path_factory.getbasetemp() / "any.tiktoken"
     path.write_bytes(rank_file([*BYTES, *map(str.encode, tokens)]))
-    ours, text = load(path), "\n".join([*words, *tokens])
+    ours, text = load(path, split="gpt2"), "\n".join([*words, *tokens])
     assert ours.encode(text) == reference(path.read_bytes()).encode_ordinary(text)
     assert tiktoken_content(ours) == path.read_bytes()
 
@@ -196,7 +198,7 @@ def test_a_damaged_file_gets_one_line(tmp_path, content, reason):
 def test_windows_line_endings_and_the_size_limit(tmp_path, monkeypatch):
     path = tmp_path / "a.tiktoken"
     path.write_bytes(b"\xef\xbb\xbf" + rank_file([*BYTES, b"ab"]).replace(b"\n", b"\r\n"))
-    assert load(path).encode("abc") == [256, 99]
+    assert load(path, split="gpt2").encode("abc") == [256, 99]
     monkeypatch.setattr(limits, "MAX_TOKENIZER_FILE_BYTES", 1000)
     with pytest.raises(MinibpeError, match="limit"):
         load(path)
@@ -204,4 +206,4 @@ def test_windows_line_endings_and_the_size_limit(tmp_path, monkeypatch):
 
 def test_the_stored_sample_opens():
     path = Path(__file__).parent.parent / "stored" / "sample.tiktoken"
-    assert_same(load(path), reference(path.read_bytes()))
+    assert_same(load(path, split="gpt2"), reference(path.read_bytes()))

@@ -16,7 +16,7 @@ from tokenizers import pre_tokenizers as pre
 import minibpe
 from minibpe import MinibpeError, MinibpeWarning
 from minibpe.text.split import WORD_PATTERNS
-from minibpe.training.recipe import ALGORITHMS
+from minibpe.training.algorithms import ALGORITHMS
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(stopped|tokens).*:minibpe.MinibpeWarning")
 
@@ -47,7 +47,7 @@ def assert_all_agree(tokenizer, path, texts):
 def recipes():
     for algorithm, record in ALGORITHMS.items():
         for alphabet, split in itertools.product(record.alphabets, WORD_PATTERNS):
-            can_fall_back = alphabet == "chars" and algorithm not in ("wordpiece", "word")
+            can_fall_back = alphabet == "chars" and not algorithm.startswith("word")
             for mark in (None, "</w>")[: 1 + (algorithm == "bpe")]:
                 for fallback in (False, True)[: 1 + can_fall_back]:
                     yield algorithm, alphabet, split, mark, fallback
@@ -243,4 +243,4 @@ def test_truncation_and_padding_are_left_to_the_call_with_a_warning(tmp_path):
     with pytest.warns(MinibpeWarning, match="truncation and padding"):
         tokenizer = through_a_file(reference, tmp_path)
     assert tokenizer.encode(CORPUS[5]) == expected
-    assert json.loads(saved(tokenizer, tmp_path).read_bytes())["truncation"] is None
+    assert json.loads(saved(tokenizer, tmp_path).read_bytes())["truncation"]["max_length"] == 2

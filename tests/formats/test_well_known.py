@@ -2,10 +2,10 @@
 
 import hashlib
 import re
-import threading
 import warnings
-from functools import cache, partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from dataclasses import replace
+from functools import cache
+from itertools import product
 
 import pytest
 import tiktoken
@@ -15,6 +15,9 @@ from tiktoken_ext import openai_public
 from minibpe import MinibpeError, load, save, train
 from minibpe.course.setup.fetch import fetch_all
 from minibpe.formats import well_known
+from minibpe.models.bpe import BPE
+from minibpe.models.ranked_bpe import recover_merges
+from minibpe.views import EncodeStepper, Playground
 from tools.vocabularies import vocabulary_file
 
 LLAMA3 = (
@@ -66,6 +69,22 @@ def test_generated_text(name):
     assert "merges" not in vars(ours.model)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["gpt-4", "gpt-4o", "qwen"])
+def test_explaining_needs_no_merges_and_gives_the_ranks_that_they_would(name):
+    model, text = load(name).model, "Pineapples ripen unhurriedly. 苹果熟了。"
+    listed = BPE(model.vocab, recover_merges(list(model.vocab)), whole_words_first=True)
+    assert [model.vocab[left + right] for left, right in listed.merges] == [
+        *range(256, 256 + model.merge_count)
+    ]
+    tokenizer = replace(load(name), model=model)
+    assert tokenizer.explain(text) == replace(tokenizer, model=listed).explain(text)
+    for pair in product(list(model.vocab)[::5000] + list(model.vocab)[256:300], repeat=2):
+        assert model.place(*pair) == listed.place(*pair)
+    Playground(tokenizer, text), EncodeStepper(tokenizer, text)
+    assert "merges" not in vars(model)
+
+
 @pytest.mark.parametrize("name", FILES)
 def test_a_whole_book(name, book):
     ours, theirs = both(name)
@@ -90,37 +109,32 @@ def test_the_address_and_the_checksum_are_tiktokens(name, monkeypatch):
 
 
 @pytest.fixture
-def served(tmp_path, monkeypatch):
-    """A small rank file, on a server on this machine that stands in for Qwen's makers."""
-    path = tmp_path / "served" / "qwen.tiktoken"
-    save(train("aa aa", 257), path)
-    handler = partial(SimpleHTTPRequestHandler, directory=path.parent)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        mock = well_known.RANK_FILES["qwen"]._replace(
-            url=f"http://127.0.0.1:{server.server_port}/qwen.tiktoken",
-            sha256=hashlib.sha256(path.read_bytes()).hexdigest(),
-        )
-        monkeypatch.setitem(well_known.RANK_FILES, "qwen", mock)
-        monkeypatch.setenv("MINIBPE_DATA", str(tmp_path / "data"))
-        monkeypatch.setenv("MINIBPE_CACHE", str(tmp_path / "cache"))
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        yield path
-        server.shutdown()
+def served(server, tmp_path, monkeypatch):
+    """The files of a local server that stands in for Qwen's makers, with a small rank file."""
+    save(train("aa aa", 257), tmp_path / "small.tiktoken")
+    content = server.files["qwen"] = (tmp_path / "small.tiktoken").read_bytes()
+    mock = well_known.MODELS["qwen"]._replace(
+        url=f"{server.address}/qwen", sha256=hashlib.sha256(content).hexdigest()
+    )
+    monkeypatch.setitem(well_known.NAMES, "qwen", mock)
+    ranks = well_known.RANK_FILES["qwen"]._replace(sha256=mock.sha256)
+    monkeypatch.setitem(well_known.RANK_FILES, "qwen", ranks)
+    monkeypatch.setenv("MINIBPE_DATA", str(tmp_path / "data"))
+    return server.files
 
 
 def test_it_is_downloaded_once(served):
     assert load("qwen").encode("aa<|im_end|>", allowed_special="all") == [256, 151645]
-    served.unlink()
+    served.clear()
     assert load("qwen").encode("aa") == [256]
 
 
 def test_a_failed_download_says_what_to_put_where(served):
-    served.write_bytes(b"<html>Sign in</html>")
+    served["qwen"] = b"<html>Sign in</html>"
     with pytest.raises(MinibpeError, match=r"wrong checksum.*data.qwen.qwen\.tiktoken"):
         load("qwen")
-    served.unlink()
-    with pytest.raises(MinibpeError, match="Fetch http://127.0.0.1"):
+    served.clear()
+    with pytest.raises(MinibpeError, match="404.*Fetch http://127.0.0.1"):
         load("qwen")
 
 
@@ -129,7 +143,7 @@ def test_fetch_brings_it_and_mends_a_copy_that_lost_its_last_line(served, tmp_pa
         return next(fetch_all(tmp_path / "data", ["qwen"])).status
 
     assert (fetch(), fetch()) == ("fetched", "present")
-    lines = served.read_bytes().splitlines(keepends=True)
+    lines = served["qwen"].splitlines(keepends=True)
     (tmp_path / "data" / "qwen" / "qwen.tiktoken").write_bytes(b"".join(lines[:-1]))
     with pytest.raises(MinibpeError, match="cut off or changed"):
         load("qwen")
@@ -141,3 +155,15 @@ def test_a_folder_of_your_own_called_qwen_still_opens(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     save(train("aa aa", 257), "qwen/tokenizer.json")
     assert load("qwen").vocab_size == 257
+
+
+def test_mistral_by_name_from_fetch_and_from_a_folder_of_that_name(tmp_path, monkeypatch):
+    from sentencepiece import SentencePieceProcessor
+
+    assert next(fetch_all(tmp_path, ["mistral"])).detail == "32,000 tokens"
+    content = (tmp_path / "mistral" / "tokenizer.model.v1").read_bytes()
+    text = "In 2024, 𠮷 ate  a pineapple.\n"
+    assert load("mistral").encode(text) == SentencePieceProcessor(model_proto=content).encode(text)
+    save(train("aa aa", 257), tmp_path / "own" / "mistral" / "mine.tiktoken")
+    monkeypatch.chdir(tmp_path / "own")
+    assert load("mistral", split="gpt2").vocab_size == 257

@@ -54,7 +54,7 @@ def model_of(scores, **options):
 
 def assert_same_ids(model, reference, words):
     expected = [[token.id for token in reference.tokenize(word)] for word in words]
-    assert model.encode_words(words) == expected
+    assert list(map(model.encode_word, words)) == expected
     assert [[piece.id for piece in model.segment(word)] for word in words] == expected
 
 
@@ -168,7 +168,7 @@ def test_reserved_and_byte_tokens_are_never_matched():
     tokens = list(scores)
     for word in ["<s>", "<unk>", "<0x41>"]:
         expected = ["s" if c == "s" else BYTE_TOKENS[ord(c)] for c in word]
-        assert [tokens[id] for id in model.encode_words([word])[0]] == expected
+        assert [tokens[id] for id in model.encode_word(word)] == expected
         assert [tokens[piece.id] for piece in model.segment(word)] == expected
 
 
@@ -189,11 +189,11 @@ def test_segments_tile_the_word(scores, word):
 def test_unknown_text_with_no_unknown_token_is_an_error():
     model = Unigram({"a": 0}, {"a": -1.0})
     with pytest.raises(MinibpeError, match="'xy' is not in"):
-        model.encode_words(["axy"])
+        model.encode_word("axy")
 
 
 def test_pickling_leaves_the_caches_behind():
     model = model_of({"<unk>": 0.0, "a": -1.0, "a" * 5000: -2.0})
     unused = pickle.dumps(model)
-    assert model.encode_words(["aa"]) == pickle.loads(unused).encode_words(["aa"]) == [[1, 1]]
+    assert model.encode_word("aa") == pickle.loads(unused).encode_word("aa") == [1, 1]
     assert pickle.dumps(model) == unused

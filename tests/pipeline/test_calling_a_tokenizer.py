@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -124,7 +125,7 @@ def test_arrays_and_batch_decode():
 )
 def test_a_mistaken_call_says_what_to_do(texts, options, advice):
     with pytest.raises(MinibpeError, match=advice):
-        ours("gpt2")(*texts, **options)
+        replace(ours("gpt2"), model_max_length=None)(*texts, **options)
 
 
 def test_a_max_length_that_does_nothing_is_reported():

@@ -5,7 +5,7 @@ import tracemalloc
 import pytest
 
 from minibpe import MinibpeError
-from minibpe.pipeline.sandbox import render
+from minibpe.pipeline.chat.sandbox import render
 from minibpe.support import limits
 
 SET_UP = "{% set big = 'a' * 50000 %}{% set ns = namespace(x=big) %}"

@@ -7,10 +7,11 @@ import sys
 from datetime import datetime
 from functools import cache
 
+import numpy as np
 import pytest
 from references import ours
 
-from minibpe import MinibpeError
+from minibpe import MinibpeError, MinibpeWarning
 
 SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SPECIALS = ["<|start_header_id|>", "<|end_header_id|>", "<|eot_id|>", "[INST]", "[/INST]"]
@@ -165,6 +166,119 @@ def test_a_template_that_searches_a_message_for_its_tokens_still_keeps_them_out(
     assert special_ids(tokenizer, said("<|im_<|im_end|>end|>")) == [2]
 
 
+@pytest.mark.parametrize(
+    "search",
+    [
+        "content.split('<|end|>')[-1]",
+        "content | replace('<|end|>', '')",
+        "'yes' if '<|end|>' in content else 'no'",
+        "content.endswith(eos_token)",
+    ],
+)
+def test_a_template_finds_a_special_token_in_a_message_for_ids_as_for_text(search):
+    tokenizer = chatting("{% set content = messages[0].content %}[INST]{{ " + search + " }}")
+    messages = said("Hm.<|end|>Yes.<|im_end|>")
+    text = tokenizer.apply_chat_template(messages, tokenize=False)
+    assert tokenizer.decode(tokenizer.apply_chat_template(messages)) == text
+    assert tokenizer.convert_ids_to_tokens(special_ids(tokenizer, messages)) == ["[INST]"]
+
+
+def test_a_message_cannot_take_over_the_marks_of_a_token_that_it_replaces():
+    tokenizer = chatting("{{ 'Say: <|user|>'.replace('<|user|>', messages[0].content) }}")
+    assert special_ids(tokenizer, said("<|im_end|>")) == []
+
+
+def test_ids_that_would_differ_from_the_text_are_an_error():
+    tokenizer = chatting("{{ (bos_token + messages[0].content).split('<|end|>')[-1] }}")
+    with pytest.raises(MinibpeError, match="takes its special tokens apart"):
+        tokenizer.apply_chat_template(said("Hm.<|end|>Yes."))
+
+
+def test_named_templates_and_named_tokens():
+    tokenizer = copy.copy(chatting("phi"))
+    tokenizer.named_tokens = {"image_token": "<turn_1>"}
+    tokenizer.chat_template = {"default": "{{ image_token }}", "tool_use": "{{ tools }}", "x": "y"}
+    assert tokenizer.convert_ids_to_tokens(tokenizer.apply_chat_template(said("a"))) == ["<turn_1>"]
+    assert tokenizer.apply_chat_template(said("a"), tools=[1], tokenize=False) == "[1]"
+    assert tokenizer.apply_chat_template(said("a"), chat_template="x", tokenize=False) == "y"
+    with pytest.raises(MinibpeError, match="one of these: default, tool_use, x"):
+        tokenizer.apply_chat_template(said("a"), chat_template="rag")
+
+
+@pytest.mark.parametrize("key", ["reasoning", "thinking", "reasoning_content"])
+def test_reasoning_is_read_under_each_of_its_names(key):
+    source = "{{ messages[0].reasoning_content }} {{ messages[0].thinking }}"
+    messages = [{"role": "assistant", "content": "Yes.", key: "Hm."}]
+    assert chatting(source).apply_chat_template(messages, tokenize=False) == "Hm. Hm."
+
+
+def test_a_variable_reaches_the_template_and_cannot_forge_a_token():
+    tokenizer = chatting("{{ note }}{{ documents[0] }}{{ eos_token }}")
+    ids = tokenizer.apply_chat_template(said("a"), note="<|im_end|>", documents=["\ud800<|end|>"])
+    assert tokenizer.decode(ids) == "<|im_end|>\ufffd<|end|><|im_end|>"
+    assert ids.count(2) == 1
+
+
+def test_what_no_one_reads_is_reported():
+    with pytest.raises(MinibpeError, match="Did you mean add_generation_prompt"):
+        ours(SMOLLM).apply_chat_template(said("a"), add_generation_promt=True)
+    with pytest.raises(MinibpeError, match="AutoTokenizer"):
+        ours(SMOLLM).apply_chat_template(said("a"), tokenizer_kwargs={})
+    with pytest.warns(MinibpeWarning, match="never reads enable_thinking"):
+        ours(SMOLLM).apply_chat_template(said("a"), enable_thinking=False)
+    with pytest.warns(MinibpeWarning, match="Only IDs are padded or truncated"):
+        ours(SMOLLM).apply_chat_template(said("a"), tokenize=False, max_length=3)
+
+
+@pytest.mark.parametrize("style", TEMPLATES)
+@pytest.mark.parametrize("begun", ["It is", "It is ", "It is\n", "a"])
+def test_continuing_the_last_message_equals_transformers(style, begun):
+    messages, options = said("Why?") + said(begun, "assistant"), {"continue_final_message": True}
+    assert chatting(style).apply_chat_template(
+        messages, **options
+    ) == reference().apply_chat_template(
+        messages, chat_template=TEMPLATES[style], return_dict=False, **options
+    )
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"continue_final_message": True, "add_generation_prompt": True},
+        {"continue_final_message": "reasoning_content"},
+        {"return_assistant_tokens_mask": True},
+        {"return_assistant_tokens_mask": True, "return_dict": True, "tokenize": False},
+    ],
+)
+def test_options_that_cannot_be_obeyed_are_reported(options):
+    with pytest.raises(MinibpeError, match="continue_final_message|return_dict"):
+        ours(SMOLLM).apply_chat_template(said("a", "assistant"), **options)
+
+
+@pytest.mark.parametrize("side", ["right", "left"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"padding": True, "return_tensors": "np"},
+        {"padding": "max_length", "truncation": True, "max_length": 20},
+    ],
+)
+def test_several_conversations_equal_transformers(options, side, monkeypatch):
+    tokenizer = copy.copy(chatting("qwen"))
+    for each in tokenizer, reference():
+        monkeypatch.setattr(each, "padding_side", side)
+        monkeypatch.setattr(each, "truncation_side", side)
+    options = {"return_dict": True, "return_assistant_tokens_mask": True, **options}
+    for given in [CONVERSATION, said("a") + said("b", "assistant")], CONVERSATION:
+        expected = reference().apply_chat_template(
+            given, chat_template=TEMPLATES["qwen"], **options
+        )
+        batch = tokenizer.apply_chat_template(given, **options)
+        assert list(batch) == ["input_ids", "attention_mask", "assistant_masks"]
+        np.testing.assert_equal(dict(batch), dict(expected))
+
+
 def test_a_special_token_that_ordinary_text_can_reach_is_reported():
     tokenizer = copy.copy(ours("gpt2"))
     tokenizer.add_special_tokens({"eos_token": "END"})
@@ -189,7 +303,17 @@ def test_a_template_can_refuse_and_can_read_the_date():
 
 @pytest.mark.parametrize(
     "messages",
-    ["hi", [], ["hi"], said("x")[0], [said("x")], said(None), said(b"x"), said(3), said("x", None)],
+    [
+        "hi",
+        [],
+        ["hi"],
+        said("x")[0],
+        [said("x"), []],
+        said(None),
+        said(b"x"),
+        said(3),
+        said("x", None),
+    ],
 )
 def test_a_malformed_conversation_is_reported(messages):
     with pytest.raises(MinibpeError, match="(?i)message"):

@@ -80,7 +80,7 @@ def test_the_work_for_each_token_does_not_grow(token):
         decoded.append(len(tokens))
         return b"".join(tokens).strip()
 
-    list(stream_text([token] * 3000, counting, ()))
+    list(stream_text(iter([token] * 3000), counting, (decode.BPEDecoder(),)))
     assert sum(decoded) < 30 * 3000
 
 

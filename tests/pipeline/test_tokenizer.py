@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import minibpe
 from minibpe import MinibpeError, train
-from minibpe.fast.cache import MAX_CACHED_WORDS
+from minibpe.pipeline.encoder import MAX_CACHED_WORDS
 
 pytestmark = pytest.mark.filterwarnings("ignore:Training stopped")
 
@@ -67,7 +67,8 @@ def test_explain_lists_each_merge(small):
     assert word.merges == ((0, 1, b"o", b"l"), (1, 1, b"ol", b"d"))
 
 
-def test_streaming_gives_the_ids_of_the_whole_text(tokenizer):
+def test_streaming_gives_the_ids_of_the_whole_text(tokenizer, monkeypatch):
+    monkeypatch.setattr("minibpe.pipeline.stream.BATCH", 0)  # so as to try many cuts
     rng = random.Random(0)
     noise = "".join(rng.choices(["a", " ", "  ", "\n", "12", "'", "ll", "。", "果"], k=4000))
     for text in (ENGLISH, CHINESE, noise):

@@ -6,7 +6,6 @@ import pytest
 
 from minibpe import MinibpeError, train
 from minibpe.text import normalize, segment
-from minibpe.training import rivals
 
 TOKENIZER = train("old older oldest", 259, special_tokens=["<s>"])
 
@@ -80,7 +79,3 @@ def test_half_a_surrogate_pair_is_replaced_in_marks_as_in_text():
     tokenizer = train("old", 513, special_tokens=["<\ud800>"], end_of_word="<\ud800/>")
     assert tokenizer.special_tokens == {"additional": ["<\ufffd>"]}
     assert tokenizer.decode(tokenizer.encode("old")) == "old"
-
-
-def test_rivals_counts_a_negative_start_from_the_end():
-    assert rivals(TOKENIZER, -1, 2) == rivals(TOKENIZER, 1, 2)

@@ -10,8 +10,8 @@ def test_a_warning_names_the_callers_file(tmp_path):
     table = tmp_path / "fruit.csv"
     table.write_text("name\napple\n", encoding="utf-8")
     with pytest.warns(MinibpeWarning) as caught:
-        tokenizer = train("corpus.txt", 300, special_tokens=["<s>"])
+        tokenizer = train("a corpus", 300, special_tokens=["<s>"])
         save(tokenizer, tmp_path / "ranks.tiktoken")
         read_text(table)
-    assert len(caught) == 5
+    assert len(caught) == 4
     assert {warning.filename for warning in caught} == {__file__}

@@ -1,20 +1,19 @@
 """Embeddings and the first block: against transformers, and against a local server's byte count."""
 
-import json
-import threading
 import time
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from functools import partial
 from math import prod
-from types import SimpleNamespace
 
 import huggingface_hub
 import numpy as np
 import pytest
+import safetensors.numpy
 
-from minibpe import MinibpeError, train
-from minibpe.tensors import Embedding, download_size, dropout, first_block
-from minibpe.tensors.gpt2 import byte_ranges, weights
+from minibpe import MinibpeError, corpus, load, train
+from minibpe.support import progress
+from minibpe.tensors import Embedding, download_size, dropout, first_block, next_token_probabilities
+from minibpe.tensors.gpt2 import on_the_hub, weights
 
 HELLO = [15496, 11, 995, 0]
 ROW = 768 * 4
@@ -76,56 +75,66 @@ def test_the_block_refuses_other_widths():
         first_block(np.zeros((4, 16)))
 
 
+@pytest.mark.slow
+def test_next_token_probabilities_match_transformers():
+    torch = pytest.importorskip("torch")
+    from transformers import GPT2LMHeadModel
+
+    model, gpt2 = GPT2LMHeadModel.from_pretrained("openai-community/gpt2").eval(), load("gpt2")
+    texts = ["The United States of", "The link is http:", "a", "我有苹果", corpus("story-en")[:400]]
+    for ids in [*map(gpt2.encode, texts), [50256]]:
+        with torch.no_grad():
+            theirs = model(torch.tensor([ids])).logits[0, -1].softmax(-1).numpy()
+        ours = next_token_probabilities(ids)
+        assert np.abs(ours - theirs).max() < 1e-4
+        assert np.allclose(ours, theirs, rtol=1e-3, atol=1e-30)  # the unlikely ones too
+    weights.all_weights.cache_clear()
+
+
+@pytest.mark.parametrize("ids", [[], 5, [[1, 2]], "text", [-1], [50257], [0] * 1025, None])
+def test_a_bad_prompt_is_refused_before_any_download(hub, ids):
+    with pytest.raises(MinibpeError):
+        next_token_probabilities(ids)
+    assert not hub.requests
+
+
 @pytest.fixture
-def hub(tmp_path, monkeypatch):
-    """A local server with a small model file, which counts the bytes of weights that it sends."""
-    shapes = {"wte.weight": (50, 768), "wpe.weight": (8, 768)}
-    wte, wpe = (np.random.default_rng(n).random((n, 768), dtype=np.float32) for n in (50, 8))
-    spans = {"wpe.weight": [0, 8 * ROW], "wte.weight": [8 * ROW, 58 * ROW]}
-    header = {n: {"dtype": "F32", "shape": shapes[n], "data_offsets": spans[n]} for n in shapes}
-    encoded = json.dumps(header).encode()
-    file = len(encoded).to_bytes(8, "little") + encoded + wpe.tobytes() + wte.tobytes()
-    state = SimpleNamespace(wte=wte, wpe=wpe, file=file, sent=0, takes_ranges=True)
-    state.requests, state.statuses = [], []  # the headers of each; the next ones' refusals
+def hub(server, tmp_path, monkeypatch):
+    """The local server, with a small model file."""
+    server.wte, server.wpe = (np.random.default_rng(n).random((n, 768), "f") for n in (50, 8))
+    tensors = {"wte.weight": server.wte, "wpe.weight": server.wpe}
+    server.files["model.safetensors"] = server.file = safetensors.numpy.save(tensors)
+    monkeypatch.setattr(weights, "SHAPES", {name: each.shape for name, each in tensors.items()})
+    monkeypatch.setenv("MINIBPE_DATA", str(tmp_path / "data"))
+    weights.all_weights.cache_clear()
+    yield server
+    weights.all_weights.cache_clear()
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            state.requests.append(self.headers)
-            if state.statuses and (status := state.statuses.pop(0)):
-                self.send_response(status)
-                self.send_header("Retry-After", "7")
-                self.end_headers()
-                return
-            first, last = map(int, self.headers["Range"].removeprefix("bytes=").split("-"))
-            self.send_response(206 if state.takes_ranges else 200)
-            if state.takes_ranges:
-                self.send_header("Content-Range", f"bytes {first}-{last}/{len(file)}")
-                sizes.append(last + 1 - first if first > 8 else 0)
-                state.sent = sum(sizes)
-            self.end_headers()
-            self.wfile.write(file[first : last + 1])
 
-    sizes = []
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}/model.safetensors"
-        monkeypatch.setattr(huggingface_hub, "hf_hub_url", lambda *_: url)
-        monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
-        monkeypatch.setenv("HF_TOKEN", "hf_made_up")
-        monkeypatch.setattr(weights, "SHAPES", shapes)
-        monkeypatch.setenv("MINIBPE_CACHE", str(tmp_path / "cache"))
-        monkeypatch.setenv("MINIBPE_DATA", str(tmp_path / "data"))
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        huggingface_hub.close_session()  # a new one reads no_proxy
-        yield state
-        huggingface_hub.close_session()
-        server.shutdown()
+def sent(hub):
+    """The bytes of weights, without the header."""
+    return sum(size for first, size in hub.ranges if first > 8)
+
+
+def test_the_size_is_said_before_the_whole_file_comes_and_only_then(hub, monkeypatch):
+    always_shown = partial(progress.bar_class(), disable=False)
+    monkeypatch.setattr(progress, "bar_class", lambda: always_shown)
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    shown = []
+    with progress.progress_shown_by(lambda line: shown.append((line, len(hub.requests)))):
+        assert np.array_equal(weights.all_weights()["wte.weight"], hub.wte)
+        assert shown[0] == ("Downloading GPT-2's weights: 548 MB, this once.", 0)
+        assert any("model.safetensors:   0%" in line for line, _ in shown) and not shown[-1][0]
+        shown.clear(), hub.requests.clear(), weights.all_weights.cache_clear()
+        assert np.array_equal(weights.all_weights()["wpe.weight"], Embedding.pretrained().wpe)
+    assert not shown and not hub.requests
 
 
 def test_four_ids_cost_four_rows_once(hub):
     ids = [40, 11, 12, 0]
     assert np.array_equal(Embedding.pretrained()(ids), hub.wte[ids] + hub.wpe[:4])
-    assert hub.sent == download_size(tokens=4, positions=4) == 8 * ROW
+    assert sent(hub) == download_size(tokens=4, positions=4) == 8 * ROW
+    assert len(hub.requests) == len(hub.ranges) + 2  # the repository and the file are looked up
     hub.takes_ranges = False
     assert np.array_equal(Embedding.pretrained()(ids), hub.wte[ids] + hub.wpe[:4])
 
@@ -138,46 +147,45 @@ def test_a_table_indexes_like_an_array(hub):
         assert np.array_equal(table[key], hub.wte[key])
     assert np.array_equal(table @ hub.wpe[0], hub.wte @ hub.wpe[0])
     assert np.array_equal(table.T, hub.wte.T)
-    assert hub.sent == 50 * ROW
+    assert sent(hub) == 50 * ROW
 
 
 def test_the_token_is_sent_and_retry_after_is_honoured(hub, monkeypatch):
     waits = []
     monkeypatch.setattr(time, "sleep", waits.append)
-    hub.statuses = [429]
+    hub.refusals = [None, None, (429, {"Retry-After": "7"})]
     assert np.array_equal(Embedding.pretrained().wte[3], hub.wte[3])
     assert {headers["Authorization"] for headers in hub.requests} == {"Bearer hf_made_up"}
     assert len(waits) == 1 and 7 <= waits[0] <= 8
-    hub.statuses = [503] * 4
-    with pytest.raises(MinibpeError, match="HTTP 503"):
+    hub.failures = {"*": (503, {})}
+    with pytest.raises(MinibpeError, match="outage.*503"):
         Embedding.pretrained().wte[4]
 
 
-def test_the_hub_clients_own_copy_is_used(hub, tmp_path):
-    model = tmp_path / "hub" / "models--openai-community--gpt2"
-    (model / "snapshots" / "abc").mkdir(parents=True)
-    (model / "snapshots" / "abc" / "model.safetensors").write_bytes(hub.file)
-    (model / "refs").mkdir()
-    (model / "refs" / "main").write_text("abc")
-    assert np.array_equal(Embedding.pretrained().wte[3], hub.wte[3])
+def test_the_hub_clients_own_copy_is_used(hub):
+    huggingface_hub.hf_hub_download("openai-community/gpt2", "model.safetensors")
+    hub.requests.clear()
+    assert np.array_equal(Embedding.pretrained().wte[[3, 1]], hub.wte[[3, 1]])
+    assert Embedding.pretrained()([]).shape == (0, 768)
     assert not hub.requests
 
 
 def test_a_broken_download_goes_on_where_it_stopped(hub, monkeypatch):
-    monkeypatch.setattr(byte_ranges, "REQUEST_BYTES", 10 * ROW)
-    monkeypatch.setattr(byte_ranges, "CONNECTIONS", 1)
-    hub.statuses = [None] * 6 + [403]  # two for the header, and four of the table's five
-    with pytest.raises(MinibpeError, match="HTTP 403"):
+    monkeypatch.setattr(on_the_hub, "REQUEST_BYTES", 10 * ROW)
+    monkeypatch.setattr(on_the_hub, "CONNECTIONS", 1)
+    Embedding.pretrained().wpe[:0]  # the header
+    hub.refusals = [None] * 4 + [(403, {})]  # the last of the table's five
+    with pytest.raises(MinibpeError, match="403"):
         np.asarray(Embedding.pretrained().wte)
     assert np.array_equal(Embedding.pretrained().wte, hub.wte)
-    assert hub.sent == 50 * ROW
+    assert sent(hub) == 50 * ROW
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_scattered_rows_take_a_few_dozen_requests(seed):
     ids = np.unique(np.random.default_rng(seed).zipf(1.2, 1024) % 50257)
     starts = (100 + ids * ROW).tolist()
-    runs = byte_ranges._runs(starts, ROW)
+    runs = on_the_hub._runs(starts, ROW)
     covered = [start for run in runs for start in run]
     assert len(ids) > 300 and len(runs) <= 48
     assert set(starts) <= set(covered) and len(set(covered)) == len(covered) < 50257 * 0.6
@@ -204,9 +212,9 @@ def test_growing_the_real_table_fetches_only_the_parts(hub):
     new = replace(old)
     new.add_tokens(["AC"])
     grown = Embedding.pretrained().extended(old, new)
-    assert hub.sent == 0
+    assert sent(hub) == 0
     mean = hub.wte[old.encode("AC")].mean(axis=0)
-    assert np.allclose(grown.wte[50], mean) and hub.sent == 2 * ROW
+    assert np.allclose(grown.wte[50], mean) and sent(hub) == 2 * ROW
     assert np.allclose(grown.wte, [*hub.wte, mean])
 
 
@@ -220,21 +228,29 @@ def test_a_0_d_tensor_is_an_id(hub):
 
 def test_a_server_that_ignores_ranges_is_refused(hub):
     hub.takes_ranges = False
-    with pytest.raises(MinibpeError, match="HTTP 200.*gpt2.model.safetensors"):
+    with pytest.raises(MinibpeError, match="range of bytes.*put model.safetensors.*gpt2"):
         Embedding.pretrained()([1])
 
 
-def test_fetched_weights_need_no_network(hub, tmp_path):
-    from safetensors.numpy import load_file
-
-    path = weights.fetch_gpt2_weights(tmp_path / "data")
-    assert np.array_equal(load_file(path)["wte.weight"], hub.wte)
-    hub.takes_ranges = False
-    next((tmp_path / "cache").iterdir()).unlink()
+@pytest.mark.parametrize(
+    ("file", "prefix"), [("first-block.safetensors", ""), ("model.safetensors", "transformer.")]
+)
+def test_weights_in_the_data_folder_need_no_network(hub, tmp_path, file, prefix):
+    (tmp_path / "data" / "gpt2").mkdir(parents=True)
+    tensors = {f"{prefix}wte.weight": hub.wte, f"{prefix}wpe.weight": hub.wpe}
+    safetensors.numpy.save_file(tensors, tmp_path / "data" / "gpt2" / file)
     assert np.array_equal(Embedding.pretrained()([49]), hub.wte[[49]] + hub.wpe[:1])
+    assert not hub.requests
 
 
-@pytest.mark.parametrize("damage", [lambda file: file[:-1], lambda file: b"<html>" * 100])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda file: file[:-1],
+        lambda file: file.replace(b"[50,768]", b"[768,50]"),
+        lambda file: b"<html>" * 100,
+    ],
+)
 def test_a_damaged_local_file(hub, tmp_path, damage):
     (tmp_path / "data" / "gpt2").mkdir(parents=True)
     (tmp_path / "data" / "gpt2" / "model.safetensors").write_bytes(damage(hub.file))

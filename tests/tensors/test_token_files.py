@@ -59,7 +59,12 @@ def test_the_largest_id_fits(tmp_path, size, dtype):
     tokenizer = minibpe.train(" ".join(words), size, algorithm="word", min_frequency=1)
     last = tokenizer.decode([size - 1])
     with pytest.warns(MinibpeWarning, match="nanoGPT") if dtype == "uint32" else nullcontext():
-        assert write_bin(tokenizer, f"{last} {last}", tmp_path, val_fraction=0)["dtype"] == dtype
+        assert (
+            write_bin(tokenizer, f"{last} {last}", tmp_path, val_fraction=0, allowed_special=())[
+                "dtype"
+            ]
+            == dtype
+        )
     assert get_batch(tmp_path / "train.bin", 1, 1)[1].tolist() == [[size - 1]]
 
 
@@ -128,7 +133,8 @@ def test_the_cut_keeps_a_document_whole_if_it_can(marked, tmp_path):
 
 def test_a_special_token_in_the_text(marked, tmp_path, monkeypatch):
     monkeypatch.setattr(token_files, "CHUNK_CHARACTERS", 3)
-    assert written(marked, "a<end>b", tmp_path, val_fraction=0) == ["a<end>b", ""]
+    with pytest.warns(MinibpeWarning, match="allowed_special"):
+        assert written(marked, "a<end>b", tmp_path, val_fraction=0) == ["a<end>b", ""]
     for tenths in range(10):
         parts = written(
             marked, "ab<end>cde", tmp_path, val_fraction=tenths / 10, allowed_special="all"
@@ -227,7 +233,7 @@ def test_a_device_gives_torch_tensors(counting):
 
 def test_a_device_without_torch_says_what_to_install(counting, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(MinibpeError, match="pip install torch"):
+    with pytest.raises(MinibpeError, match='pip install "torch'):
         get_batch(counting, 2, 3, device="cpu")
 
 
@@ -239,3 +245,11 @@ def test_the_corpus_is_never_written_over_however_its_paths_come(tmp_path, gathe
         write_bin(minibpe.train("old", 256), gather([corpus]), tmp_path)
     assert list(tmp_path.iterdir()) == [corpus]
     assert corpus.read_text(encoding="utf-8") == '{"text": "my own words"}'
+
+
+@pytest.mark.parametrize("chunk", [1, 50, 700, 10**6])
+def test_documents_that_are_encoded_together_get_their_own_ids(tmp_path, monkeypatch, chunk):
+    monkeypatch.setattr(token_files, "CHUNK_CHARACTERS", chunk)
+    t5, lines = minibpe.load("t5"), minibpe.corpus("story-en")[:3000].split(".")
+    write_bin(t5, [*lines, "x"], tmp_path, val_fraction=0, end_of_document="</s>")
+    assert ids_in(tmp_path)[0] == sum(t5.encode_batch([*filter(None, lines), "x"]), [])

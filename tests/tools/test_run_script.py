@@ -108,6 +108,28 @@ def test_someone_elses_environment_is_left_alone(run):
     assert list(run.VENV.iterdir()) == [run.VENV / "mine"]
 
 
+def test_torch_goes_into_the_same_environment_and_a_failure_spoils_nothing(run):
+    run.main(["torch"])
+    run.pip = lambda: 1
+    with pytest.raises(SystemExit, match="no build for this system"):
+        run.main(["torch"])
+    run.main([])
+    assert run.log == ["venv", "get uv", "uv", "pip", "pip", "minibpe lab"]
+
+
+def test_an_intel_mac_is_told_why_it_gets_no_torch(run, monkeypatch):
+    monkeypatch.setattr(run.platform, "system", lambda: "Darwin")
+    monkeypatch.setattr(run.platform, "machine", lambda: "x86_64")
+    with pytest.raises(SystemExit, match="Intel Macs"):
+        run.main(["torch"])
+    assert run.log == []
+
+
+def test_the_newest_torch_that_students_get_is_the_one_that_ci_tests():
+    tested = re.search(r"torch==(\S+)", (ROOT / ".ci" / "run").read_text("utf-8"))[1]
+    assert real_run.TORCH.endswith(f"<={tested}")
+
+
 def test_a_mistyped_command_installs_nothing(run):
     with pytest.raises(SystemExit, match="Choose one of"):
         run.main(["tset"])
@@ -162,17 +184,18 @@ def test_uv_installs_from_pips_mirror(mirror, tmp_path, monkeypatch, file, varia
 def requirements(*extras):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     optional = [line for extra in extras for line in project["optional-dependencies"][extra]]
-    return [Requirement(line) for line in project["dependencies"] + optional]
+    lines = project["dependencies"] + optional
+    return [Requirement(line) for line in lines if not line.startswith("minibpe[")]
 
 
 def test_the_lessons_libraries_have_upper_bounds():
-    for requirement in set(requirements("course", "torch")) - set(requirements()):
-        assert "<" in {clause.operator for clause in requirement.specifier}, requirement
+    for requirement in set(requirements("lessons", "course", "torch")) - set(requirements()):
+        assert {"<", "=="} & {clause.operator for clause in requirement.specifier}, requirement
 
 
 def test_every_dependency_is_pinned():
     pins = re.findall(r"(?m)^(\S+)==(\S+)", (ROOT / "constraints.txt").read_text("utf-8"))
-    for requirement in requirements("course", "dev"):
+    for requirement in requirements("lessons", "course", "dev"):
         versions = [pin for name, pin in pins if name == canonicalize_name(requirement.name)]
         assert list(requirement.specifier.filter(versions)), requirement
 
@@ -181,4 +204,5 @@ def test_conda_users_get_every_library_of_the_course():
     listed = yaml.safe_load((ROOT / "environment.yml").read_bytes())["dependencies"]
     lines = listed[:-1] + listed[-1]["pip"][:-1]  # the very last installs the project
     conda = [Requirement(line.replace("-base", "")) for line in lines]
-    assert {library for library in requirements("course") if not library.marker} <= set(conda)
+    course = requirements("lessons", "course")
+    assert {library for library in course if not library.marker} <= set(conda)

@@ -1,17 +1,21 @@
 """The fast trainer against steps.py and rustbpe, and WordPiece against its definition."""
 
 from collections import Counter
+from dataclasses import astuple
 from fractions import Fraction
 
 import pytest
 import rustbpe
+import tokenizers
 from hypothesis import given
 from hypothesis import strategies as st
 
 import minibpe
 from minibpe import steps
+from minibpe.fast import pair_index
+from minibpe.replay.moments import FastTraining, replay
 from minibpe.text.split import GPT2_PATTERN
-from minibpe.training.replay import rivals
+from minibpe.trace import Merge
 
 pytestmark = pytest.mark.filterwarnings("ignore:Training stopped")
 
@@ -91,7 +95,8 @@ def test_tie_rules_part_ways():
 def test_trace_and_rivals_are_what_counting_afresh_finds(text, tie_break):
     tokenizer = minibpe.train(text, 300, split="whitespace", tie_break=tie_break)
     vocab = steps.build_vocab(steps.count_words(text), as_bytes=True)
-    for merge, contest in zip(tokenizer.trace.merges, rivals(tokenizer, 0, 300), strict=True):
+    moments = replay(FastTraining(tokenizer), 300)
+    for merge, (contest, _, example) in zip(tokenizer.trace.merges, moments, strict=True):
         counts = steps.count_pairs(vocab)
         assert contest[0] == merge
         assert [rival.count for rival in contest] == sorted(counts.values(), reverse=True)[:5]
@@ -99,15 +104,37 @@ def test_trace_and_rivals_are_what_counting_afresh_finds(text, tie_break):
         vocab = steps.merge(vocab, (merge.left, merge.right))
         length = sum(len(word) * count for word, count in vocab.items()) + text.count(" ")
         assert merge.corpus_tokens == length
+        assert vocab[example] == max(n for word, n in vocab.items() if merge.token in word)
 
 
-def wordpiece_by_definition(text, min_frequency):
+def test_a_replay_passes_over_what_training_passed_over():
+    tokenizer = minibpe.train("## ## ## ### #a #a", 8, algorithm="wordpiece", split="whitespace")
+    assert tokenizer.trace.refused == {("#", "###")}
+    [moment] = replay(FastTraining(tokenizer), 1)
+    assert moment.contest[0] == tokenizer.trace.merges[0]
+    assert moment.contest[0].token == "#a"
+    assert max(rival.count for rival in moment.contest) == 2
+
+
+def test_a_trace_is_plain_data():
+    trace = minibpe.extend(minibpe.train("old older", 258), "cold colder", 1).trace
+    assert eval(repr(astuple(trace)), {"Merge": Merge}) == astuple(trace)
+
+
+def test_the_index_is_the_same_when_it_is_built_in_parts(monkeypatch):
+    text = minibpe.corpus("story-zh-hans")[:2000]
+    whole = minibpe.train(text, 400).trace
+    monkeypatch.setattr(pair_index, "SORTED_AT_ONCE", 10)
+    assert minibpe.train(text, 400).trace == whole
+
+
+def wordpiece_by_definition(text, min_frequency, by_score):
     words = [[word[0], *("##" + c for c in word[1:])] for word in text.split()]
     while True:
         singles = Counter(symbol for word in words for symbol in word)
         pairs = Counter(pair for word in words for pair in zip(word, word[1:], strict=False))
         scores = {
-            (a, b): Fraction(count, singles[a] * singles[b])
+            (a, b): Fraction(count, singles[a] * singles[b] if by_score else 1)
             for (a, b), count in pairs.items()
             if count >= min_frequency
         }
@@ -123,10 +150,22 @@ def wordpiece_by_definition(text, min_frequency):
                 index += 1
 
 
+@pytest.mark.parametrize("algorithm", ["wordpiece", "wordpiece-score"])
 @given(text=tiny_texts, min_frequency=st.integers(1, 2))
-def test_wordpiece_learns_by_the_likelihood_score(text, min_frequency):
+def test_wordpiece_learns_by_the_count_or_by_the_score(text, min_frequency, algorithm):
     tokenizer = minibpe.train(
-        text, 500, algorithm="wordpiece", split="whitespace", min_frequency=min_frequency
+        text, 500, algorithm=algorithm, split="whitespace", min_frequency=min_frequency
     )
     learned = [(merge.left, merge.right, merge.score) for merge in tokenizer.trace.merges]
-    assert learned == list(wordpiece_by_definition(text, min_frequency))
+    assert learned == list(wordpiece_by_definition(text, min_frequency, "score" in algorithm))
+
+
+def test_wordpiece_needs_as_few_tokens_as_that_of_tokenizers(read_book):
+    text = read_book("pride-and-prejudice")
+    training, held_out = text[: len(text) * 9 // 10], text[len(text) * 9 // 10 :]
+    theirs = tokenizers.Tokenizer(tokenizers.models.WordPiece(unk_token="[UNK]"))
+    theirs.pre_tokenizer = tokenizers.pre_tokenizers.BertPreTokenizer()
+    trainer = tokenizers.trainers.WordPieceTrainer(vocab_size=4000, special_tokens=["[UNK]"])
+    theirs.train_from_iterator([training], trainer)
+    ours = minibpe.train(training, 4000, algorithm="wordpiece")
+    assert len(ours.encode(held_out)) == pytest.approx(len(theirs.encode(held_out)), rel=0.01)

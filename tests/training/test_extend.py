@@ -1,3 +1,4 @@
+import json
 import random
 from collections import Counter
 
@@ -8,6 +9,7 @@ from references import generated, ours
 
 import minibpe
 from minibpe import MinibpeError, MinibpeWarning, extend, steps, train
+from tools.vocabularies import vocabulary_file
 
 ENGLISH, CHINESE = minibpe.corpus("story-en"), minibpe.corpus("story-zh-hans")
 RECIPES = [
@@ -64,7 +66,7 @@ def test_every_new_token_is_reached():
 def test_a_ranked_vocabulary_is_extended_as_its_merges_are(tmp_path):
     old = train(ENGLISH, 500)
     minibpe.save(old, tmp_path / "old.tiktoken")
-    new = extend(minibpe.load(tmp_path / "old.tiktoken"), CHINESE, 100)
+    new = extend(minibpe.load(tmp_path / "old.tiktoken", split="gpt2"), CHINESE, 100)
     assert new.encode(CHINESE + ENGLISH) == extend(old, CHINESE, 100).encode(CHINESE + ENGLISH)
 
 
@@ -78,6 +80,49 @@ def test_a_looser_split_learns_tokens_across_spaces(split, tmp_path):
     for text in [ENGLISH[:3000], *generated(50)]:
         assert reference.encode(text).ids == new.encode(text)
         assert new.decode(new.encode(text)) == text
+
+
+ACROSS = regex.compile(r"[^▁]▁|\d.|.\d|\p{L}\p{P}|\p{P}\p{L}")
+NUMBERS = " ".join(f"In {1900 + n % 7}, room {n % 3}b." for n in range(300))
+
+
+def new_tokens(old, text, count, **options):
+    new = extend(old, text, count, **options)
+    tokens = new.convert_ids_to_tokens(range(len(old), len(new)))
+    assert [new.model.encode_word(token) for token in tokens] == [
+        [token_id] for token_id in range(len(old), len(new))
+    ]
+    return tokens
+
+
+def test_a_file_with_no_split_keeps_the_boundaries_of_its_vocabulary(tmp_path):
+    """Llama 2's tokenizer.json is Mistral's kind of model with no pre-tokenizer."""
+    from_model = minibpe.load(vocabulary_file("mistral/tokenizer.model.v1"))
+    minibpe.save(from_model, tmp_path / "whole.json")
+    document = json.loads((tmp_path / "whole.json").read_bytes()) | {"pre_tokenizer": None}
+    (tmp_path / "whole.json").write_text(json.dumps(document), "utf-8")
+    from_json, text = minibpe.load(tmp_path / "whole.json"), ENGLISH + NUMBERS + CHINESE[:3000]
+    assert len(from_json.words("of the")) == 1
+
+    tokens = new_tokens(from_json, text, 200)
+    assert tokens == new_tokens(from_model, text, 200)
+    assert not any(map(ACROSS.search, tokens))
+    loose = new_tokens(from_json, text, 200, split="none")
+    assert "▁of▁the" in loose and any("190" in token for token in loose)
+
+
+def test_a_boundary_that_the_vocabulary_crosses_is_not_kept():
+    old = train(ENGLISH[:5000] + NUMBERS, 400, alphabet="chars", split="none", byte_fallback=True)
+    tokens = new_tokens(old, ENGLISH + " 2468" * 99, 100)
+    assert any(regex.search(r"\w \w", token) for token in tokens)
+    assert any("24" in token for token in tokens)
+
+
+def test_a_table_is_read_by_its_column_and_encoding(tmp_path):
+    path = tmp_path / "fruit.csv"
+    path.write_text("name,note\nzzz,苹果苹果\nzzz,苹果\n", "gbk")
+    new = extend(train("old older", 258), path, 5, column="note", encoding="gbk")
+    assert new.encode("苹果") == [262]
 
 
 def test_text_never_becomes_a_special_or_an_unknown_token():

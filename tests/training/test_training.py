@@ -126,7 +126,7 @@ def test_special_tokens_in_the_corpus_are_boundaries():
 def test_a_special_tokens_spelling_is_ordinary_text_unless_allowed(algorithm):
     tokenizer = train(MIXED + " <s>", 600, algorithm=algorithm, special_tokens=["<s>", "<pad>"])
     start, pad = tokenizer.convert_tokens_to_ids(["<s>", "<pad>"])
-    assert not {start, pad} & set(tokenizer.encode("<s> <pad>"))
+    assert not {start, pad} & set(tokenizer.encode("<s> <pad>", allowed_special=()))
     assert {start, pad} & set(tokenizer.encode("<s> <pad>", allowed_special={"<s>"})) == {start}
     assert {start, pad} <= set(tokenizer.encode("<s> <pad>", allowed_special="all"))
 

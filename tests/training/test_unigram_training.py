@@ -224,5 +224,5 @@ def test_held_out_text_takes_at_most_three_per_cent_more_tokens_than_sentencepie
     )
     reference = sentencepiece.SentencePieceProcessor(model_proto=file.getvalue())
     assert len(model.vocab) == reference.vocab_size()
-    ours = sum(map(len, model.encode_words(words(held_out))))
+    ours = sum(map(len, map(model.encode_word, words(held_out))))
     assert ours <= 1.03 * sum(map(len, reference.encode(held_out)))

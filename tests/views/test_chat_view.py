@@ -1,13 +1,12 @@
 """The chat view tells the template's tokens from the speakers'."""
 
 import copy
-import re
 
 import pytest
+from bs4 import BeautifulSoup
 from references import ours
 
 from minibpe import MinibpeError
-from minibpe.course.notebooks import lessons_folder, read_notebook
 from minibpe.views import ChatPlayground, show_chat
 from minibpe.views.live.chat import spoken_tokens, turns
 
@@ -68,14 +67,31 @@ def test_mistakes_are_reported(view):
         view(ours(SMOLLM), [])
 
 
-@pytest.mark.slow
-def test_the_lesson_is_right_about_transformers():
-    """The lesson prints this code without running it, since the course has no transformers."""
-    pytest.importorskip("transformers")
-    cells, namespace = read_notebook(lessons_folder() / "15_chat.ipynb").cells, {}
-    for cell in cells:
-        if cell.cell_type == "code":
-            exec(cell.source, namespace)
-        elif code := re.search(r"(?s)```python\n(from transformers.*?)```", cell.source):
-            exec(code[1], namespace)
-    assert "cured" in namespace
+def test_the_tokens_that_are_learned_are_underlined():
+    messages = said("Why?") + said("No reason", "assistant")
+    page = BeautifulSoup(show_chat(ours(SMOLLM), messages).html, "html.parser")
+    underlined = [each.text for each in page.find_all("u")]
+    assert underlined == ["No", "␣reason", "<|im_end|>", "learned in fine-tuning"]
+    tokenizer = copy.copy(ours(SMOLLM))
+    tokenizer.chat_template = "{% for m in messages %}{{ m.content }}{% endfor %}"
+    assert "cannot make the assistant" in show_chat(tokenizer, messages).html
+
+
+def test_the_playground_adds_and_removes_turns_and_chooses_their_roles():
+    view = ChatPlayground(ours(SMOLLM), "Hi")
+
+    def shows(messages):
+        return show_chat(ours(SMOLLM), messages, add_generation_prompt=True).summary
+
+    first_row, add = view.widget.children[:2]
+    role, _box, remove = first_row.children
+    assert remove.disabled
+    add.click()
+    view.text = "Hello there"
+    assert shows(said("Hi") + said("Hello there", "assistant")) in view._screen.html
+    role.value = "system"
+    assert shows(said("Hi", "system") + said("Hello there", "assistant")) in view._screen.html
+    remove.click()
+    remove.click()
+    assert shows(said("Hello there", "assistant")) in view._screen.html
+    assert first_row not in view.widget.children

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from minibpe.errors import MinibpeError
-from minibpe.tensors import Embedding, dropout, first_block
+from minibpe.tensors import Embedding, dropout, first_block, write_bin
 from minibpe.views import Pipeline
 from minibpe.views.live import pipeline
 
@@ -76,3 +76,10 @@ def test_typing_does_not_wait_for_vectors(stand_in):
 def test_a_device_that_is_not_there_is_one_line():
     html = Pipeline(pretrained=False, device="abacus").picture().html
     assert "torch" in html.lower() and "Dropout" not in html
+
+
+def test_the_bytes_on_show_are_those_that_write_bin_writes(stand_in, tmp_path):
+    stand_in.text = "The keeper's lamp"
+    write_bin(stand_in._tokenizer, stand_in.text, tmp_path, val_fraction=0)
+    shown = re.findall(r">([0-9A-F]{2} [0-9A-F]{2})<", stand_in._upper.html)
+    assert bytes.fromhex(" ".join(shown)) == (tmp_path / "train.bin").read_bytes()

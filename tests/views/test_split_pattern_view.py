@@ -30,12 +30,31 @@ def shown(text, pattern):
     return view.picture().html
 
 
-@pytest.mark.parametrize("source", [real.source for real in REAL_PATTERNS.values()] + OWN_PATTERNS)
+@pytest.mark.parametrize("source", [real.source for real in REAL_PATTERNS.values()])
 def test_the_pieces_are_those_of_the_tokenizers_library(source):
     theirs, ours = pre_tokenizers.Split(Regex(source), "isolated"), with_named_parts(source)
     for text in texts():
         expected = [piece for piece, _ in theirs.pre_tokenize_str(text)]
         assert [piece.text for piece in pieces_of(text, ours)] == expected
+
+
+@pytest.mark.parametrize("source", [*OWN_PATTERNS, r"\p{N}{1,3}+", r"\w+$", r"(?P<c>.)(?P=c)"])
+def test_an_edited_pattern_means_what_it_does_to_regex(source):
+    assert "cannot be used" not in shown("a", source)
+    for text in texts():
+        expected = [match[0] for match in regex.finditer(source, text) if match[0]]
+        assert [piece.text for piece in cut(text, source) if piece.part] == expected
+
+
+def test_a_plus_after_braces_sets_no_new_bound():
+    assert "202 1 | 4 1" in shown("2024", r"\p{N}{1,3}+").striptags()
+
+
+@pytest.mark.parametrize("rest", ["", r"|\p{L}+"])
+def test_a_half_typed_property_is_marked_in_the_pattern_as_typed(rest):
+    typed = REAL_PATTERNS["gpt4o"].source.replace(" ", "") + r"|\p{Han"
+    message = shown("果", typed + rest).striptags()
+    assert "a } is missing" in message and f"{typed}▲{rest}" in message
 
 
 @pytest.mark.parametrize("name", REAL_PATTERNS)
@@ -88,12 +107,12 @@ def test_the_menu_fills_the_editor_and_follows_it():
 @pytest.mark.parametrize("pattern", ["(a", "a)|(b", "[a", "*", "\\", r"\p{No such}", r"(a)\1"])
 def test_a_broken_pattern_gives_a_sentence(pattern):
     message = shown("aa", pattern)
-    assert "cannot be used" in message and "The pattern" in message
+    assert "cannot be used" in message and "▲" in message
     assert "tokenizer" not in message
 
 
 def test_a_pattern_that_would_fill_the_memory_gives_a_sentence():
-    assert "repeats to more than" in shown("a", "(a{9999}){9999}")
+    assert "too large" in shown("a", "(a{9999}){9999}")
 
 
 def test_a_slow_pattern_gives_a_sentence():

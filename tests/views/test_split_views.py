@@ -118,3 +118,13 @@ def test_text_stays_text():
 def test_bad_input_is_refused(call):
     with pytest.raises(MinibpeError):
         call()
+
+
+def test_an_edge_that_runs_on_into_the_next_part_says_so():
+    scores = dict.fromkeys("seahl", -3.0) | {"seas": -4.0, "shell": -2.0, "hell": -5.0}
+    drawn = show_lattice(scores, "seashell").html.striptags()
+    assert "shell −2.0 →" in drawn and "… hell" in drawn and "seas −4.0 →" not in drawn
+
+
+def test_longest_match_in_arabic_begins_from_the_right():
+    assert "from the right" in repr(MatchStepper({"ال", "##كتاب"}, "الكتاب"))

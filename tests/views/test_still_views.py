@@ -13,9 +13,9 @@ def still(view):
     return page.select_one(".minibpe-still")
 
 
-def test_only_the_hint_tells_the_reader_to_type():
+def test_only_the_hint_tells_the_reader_how_to_use_it():
     picture = still(LiveView(str.upper, "old"))
-    assert "type" in picture.select_one(".minibpe-wake").extract().text
+    assert "Run All Above" in picture.select_one(".minibpe-wake").extract().text
     assert picture.text == "The textoldOLD" and "border" not in str(picture)
     assert not picture.has_attr("data-view")
 

@@ -21,14 +21,14 @@ from minibpe.views import (
     Playground,
     Stepper,
     compare,
-    comparison,
     draw,
-    history,
     plots,
     show_source,
     show_stages,
     show_tokens,
 )
+from minibpe.views.live import comparison
+from minibpe.views.steppers import history
 from minibpe.views.steppers.packing import pack
 
 pytestmark = pytest.mark.filterwarnings("ignore::minibpe.MinibpeWarning")
@@ -43,6 +43,7 @@ OPTIONS = [
     {"end_of_word": "</w>"},
     {"alphabet": "chars", "byte_fallback": True},
     {"algorithm": "wordpiece"},
+    {"algorithm": "wordpiece-score"},
 ]
 
 
@@ -110,7 +111,7 @@ def test_every_step_highlights_its_token_and_shows_no_mojibake(options):
         assert not re.search("[Ġ\ufffdèĺ]", frame.html + frame.question)
 
 
-@pytest.mark.parametrize("options", OPTIONS[:-1], ids=str)
+@pytest.mark.parametrize("options", OPTIONS[:-2], ids=str)
 def test_the_sample_is_cut_as_the_tokenizer_cuts_it_at_each_step(options):
     trained, sample = train(APPLES, 600, **options), "蘋果很甜。 a sweet apple."
     record = history.of_tokenizer(trained, trained.trace, 3, 500, sample)

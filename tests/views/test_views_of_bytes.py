@@ -65,6 +65,14 @@ def test_the_pair_index_names_the_places_of_a_merge():
     stepper = show_pair_index(minibpe.train("old older", 258))
     assert "o+l is at 1, 6" in stepper.frames[1].html.striptags()
     assert "5 of 7 pairs touched" in stepper.frames[1].html.striptags()
+    changes = re.findall(r"(\S+) (-?\d) → (-?\d)", stepper.frames[2].html.striptags())
+    assert [(int(old), int(new)) for _, old, new in changes] == [
+        (1, 0),
+        (1, 0),
+        (2, 0),
+        (0, 1),
+        (0, 1),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,12 @@ def shown(bench, step):
     return draw.Html(bench._screens[step].html).striptags()
 
 
+def test_a_new_file_takes_away_the_error_about_the_last(bench):
+    assert "Choose a file first" in press(bench, "train")
+    upload(bench, "a.txt", TEXT.encode())
+    assert "Ready to train" in shown(bench, "file") and shown(bench, "train") == ""
+
+
 FILES = {
     "a.txt": TEXT.encode("gb18030"),
     "a.txt.gz": gzip.compress(TEXT.encode("utf-16")),
@@ -144,7 +150,8 @@ def test_surprising_results_are_explained(bench):
 
 def test_progress_is_shown_in_the_form(bench, monkeypatch, capsys):
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
-    monkeypatch.setattr(progress, "new_tqdm", partial(progress.new_tqdm, disable=False))
+    always_shown = partial(progress.bar_class(), disable=False)
+    monkeypatch.setattr(progress, "bar_class", lambda: always_shown)
     seen = []
     bench._screens["train"].observe(lambda change: seen.append(change.new), "html")
     upload(bench, "a.txt", TEXT.encode())

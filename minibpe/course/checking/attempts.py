@@ -35,6 +35,14 @@ def attempt(
     return Attempt(arguments, answer, error, copied, printed.getvalue())
 
 
+def is_accepted(exercise: Exercise, got: Attempt) -> bool:
+    """Whether the exercise has several right answers, and this is one of them."""
+    try:
+        return bool(exercise.accepts and exercise.accepts(got.answer, *got.arguments_after))
+    except Exception:  # the answer may be of any type at all
+        return False
+
+
 def is_stub(function: Function) -> bool:
     """Whether the body is nothing but a docstring, `...` or `pass`."""
     if not hasattr(function, "__code__"):

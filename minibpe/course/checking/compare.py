@@ -7,15 +7,19 @@ from typing import Any
 from minibpe.support.language import _
 
 
-def plain(value: Any) -> Any:
+def plain(value: Any, inside: tuple[int, ...] = ()) -> Any:
     """Arrays and tensors as lists, their scalars as numbers, and a Counter as a dict."""
     if hasattr(value, "tolist"):
         return value.tolist()
+    if not isinstance(value, list | tuple | Mapping):
+        return value
+    if id(value) in inside:  # as after `tokens.append(tokens)`
+        return ...
+    inside = (*inside, id(value))
     if isinstance(value, Mapping):
-        return {plain(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [plain(item) for item in value]
-    return tuple(plain(item) for item in value) if isinstance(value, tuple) else value
+        return {plain(key): plain(item, inside) for key, item in value.items()}
+    items = [plain(item, inside) for item in value]
+    return items if isinstance(value, list) else tuple(items)
 
 
 def same(first: Any, second: Any) -> bool:

@@ -41,10 +41,10 @@ class Findings:
     def __repr__(self) -> str:
         lines = [_("{first} {second}").format(first=self.heading, second=self.message)]
         if self.shows_an_input:
-            yours = spell(self.yours) if self.finished else _("no answer")
-            lines += [f"  {name} = {spell(value)}" for name, value in self.inputs.items()]
+            yours = short_repr(self.yours) if self.finished else _("no answer")
+            lines += [f"  {name} = {short_repr(value)}" for name, value in self.inputs.items()]
             lines.append("  " + _("yours:  {answer}").format(answer=yours))
-            lines.append("  " + _("target: {answer}").format(answer=spell(self.target)))
+            lines.append("  " + _("target: {answer}").format(answer=short_repr(self.target)))
         if self.printed:
             lines.append("  " + _("printed: {text}").format(text=shorten(self.printed)))
         if self.diagnosis:
@@ -52,7 +52,7 @@ class Findings:
         return "\n".join(lines)
 
 
-def spell(value: Any) -> str:
+def short_repr(value: Any) -> str:
     """A short repr that is the same on every run."""
     return shorten(re.sub(r" at 0x\w+>", ">", repr(rounded(plain(value)))))
 

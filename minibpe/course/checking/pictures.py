@@ -4,7 +4,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from minibpe.course.checking.compare import plain
-from minibpe.course.checking.findings import Findings, shorten, spell
+from minibpe.course.checking.findings import Findings, short_repr, shorten
 from minibpe.support.language import _
 from minibpe.views import Picture, draw
 from minibpe.views.draw import Html, join, tag
@@ -17,7 +17,7 @@ def draw_result(result: Findings) -> Picture:
     mark, colour = LOOKS[result.status]
     children = [tag("div", tag("b", f"{mark} {result.heading} "), prose(shorten(result.message)))]
     if result.shows_an_input:
-        given = "\n".join(f"{name} = {spell(value)}" for name, value in result.inputs.items())
+        given = "\n".join(f"{name} = {short_repr(value)}" for name, value in result.inputs.items())
         yours = marked(result.yours, result.target, "bad") if result.finished else _("no answer")
         target = marked(result.target, result.yours, "new" if result.finished else "plain")
         answers = draw.columns(panel(_("Yours"), yours), panel(_("Target"), target))
@@ -58,16 +58,17 @@ def marked(value: Any, other: Any, tone: str) -> Html:
     ]
     before = "… " if start else ""
     after = " …" if start + MAX_PARTS < len(mine) else ""
-    return join([opening, before, Html(",").join(drawn), after, closing])
+    return join([opening, before, join(drawn, ","), after, closing])
 
 
 def parts(value: Any) -> tuple[str, list[str], str]:
     value = plain(value)
     if isinstance(value, dict):
-        return "{", [f"{spell(key)}: {spell(item)}" for key, item in value.items()], "}"
+        return "{", [f"{short_repr(key)}: {short_repr(item)}" for key, item in value.items()], "}"
     if isinstance(value, bytes | bytearray):
         return f"{type(value).__name__} ", [f"{byte:02X}" for byte in value], ""
-    if isinstance(value, list | tuple):
-        opening, closing = "[]" if isinstance(value, list) else "()"
-        return opening, [spell(item) for item in value], closing
-    return "", [spell(value)], ""
+    if isinstance(value, list):
+        return "[", [short_repr(item) for item in value], "]"
+    if isinstance(value, tuple):
+        return "(", [short_repr(item) for item in value], ",)" if len(value) == 1 else ")"
+    return "", [short_repr(value)], ""

@@ -12,3 +12,12 @@ class Result(Findings):
         from minibpe.course.checking.pictures import draw_result
 
         return draw_result(self)._repr_html_()
+
+
+class MarkedResult(Result):
+    """Shown, but not as the cell's value, which nbgrader would try to read as a mark."""
+
+    def _ipython_display_(self) -> None:
+        from IPython.display import display
+
+        display(Result(**vars(self)))  # type: ignore[no-untyped-call]

@@ -52,6 +52,16 @@ class Usage:
             if namespace is self.namespace:
                 yield from mentioned(code, namespace)
 
+    def own_names(self) -> set[str]:
+        """The global names that the student's own code reads: helpers, constants and modules."""
+        return {
+            step.argval
+            for code, namespace in self.ran.values()
+            if namespace is self.namespace
+            for step in dis.get_instructions(code)
+            if step.opname == "LOAD_GLOBAL"
+        }
+
 
 def mentioned(code: CodeType, namespace: dict[str, Any]) -> Iterator[str]:
     """Some uses leave no trace when they run: `bytes(text, "utf-8")`, `map(str.encode, words)`."""

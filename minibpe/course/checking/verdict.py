@@ -5,8 +5,9 @@ import io
 from collections.abc import Sequence
 from contextlib import redirect_stderr, redirect_stdout, suppress
 
-from minibpe.course.checking.attempts import Attempt, attempt, is_stub
+from minibpe.course.checking.attempts import Attempt, attempt, is_accepted, is_stub
 from minibpe.course.checking.compare import allows_floats, same, wrong_type
+from minibpe.course.checking.diagnosis import diagnose
 from minibpe.course.checking.result import Result
 from minibpe.course.checking.usage import Usage, borrowed
 from minibpe.course.exercises import Arguments, Exercise, Function, all_exercises
@@ -28,7 +29,7 @@ def check(function: Function, name: str | Exercise | None = None) -> Result:
     require_function(function)
     exercise = find_exercise(name or getattr(function, "__name__", ""))
     is_authors_test = name is not None and function is exercise.reference
-    return judge(function, exercise, may_borrow=is_authors_test)
+    return judge(Usage(function), exercise, may_borrow=is_authors_test)
 
 
 def require_function(function: object) -> None:
@@ -43,13 +44,13 @@ def find_exercise(name: str | Exercise) -> Exercise:
     return all_exercises()[name]
 
 
-def judge(function: Function, exercise: Exercise, may_borrow: bool = False) -> Result:
+def judge(usage: Usage, exercise: Exercise, may_borrow: bool = False) -> Result:
+    function = usage.function
     if is_stub(function):
         return not_attempted(exercise)
     inputs = exercise.inputs()
     targets = targets_of(exercise, inputs)
 
-    usage = Usage(function)
     tried: list[Attempt] = []
     for arguments in inputs:
         tried.append(attempt(exercise, function, arguments, usage))
@@ -59,27 +60,20 @@ def judge(function: Function, exercise: Exercise, may_borrow: bool = False) -> R
         return not_attempted(exercise)
 
     whole_numbers = not allows_floats(targets)
-    failures = [
-        (got, target, fault)
-        for got, target in zip(tried, targets, strict=False)
-        if (fault := fault_of(exercise, function, got, target, whole_numbers))
-    ]
-    if failures:
-        got, target, fault = failures[0]
-        # If the value shown is right, the fault is in its type, and a known mistake fits by chance.
-        is_equal = same((got.answer, got.arguments_after), (target, got.arguments))
-        wrong = [failure[0] for failure in failures]
-        return Result(
-            exercise.name,
-            "failed",
-            message=fault,
-            diagnosis="" if is_equal and not got.error else diagnose(exercise, tried, wrong),
-            inputs=dict(zip(parameters(exercise, got.arguments), got.arguments, strict=True)),
-            yours=got.answer,
-            target=target,
-            finished=got.error is None,
-            printed=got.printed,
-        )
+    cases = list(zip(tried, targets, strict=False))
+    for got, target in cases:
+        if fault := fault_of(exercise, function, got, target, whole_numbers):
+            return Result(
+                exercise.name,
+                "failed",
+                message=fault,
+                diagnosis=diagnose(exercise, got, target, cases),
+                inputs=dict(zip(parameters(exercise, got.arguments), got.arguments, strict=True)),
+                yours=got.answer,
+                target=target,
+                finished=got.error is None,
+                printed=got.printed,
+            )
     if not may_borrow and (used := borrowed(usage, exercise)):
         refusal = _("The answers are right, but it uses `{name}`. Do this exercise without that.")
         return Result(exercise.name, "failed", refusal.format(name=used))
@@ -117,20 +111,13 @@ def fault_of(
         return describe_failure(function, got.error)
     if not same(got.arguments_after, got.arguments):
         return _("It changes its input, which the caller still needs. Build a new value instead.")
-    if exercise.accepts and is_accepted(exercise.accepts, got):
+    if is_accepted(exercise, got):
         return ""
     if same(got.answer, target):
         return wrong_type(got.answer, target, whole_numbers)
     if got.answer is None:
         return _("It returns None on this input. Is a `return` missing?")
     return _("This is the smallest input on which it goes wrong.")
-
-
-def is_accepted(accepts: Function, got: Attempt) -> bool:
-    try:
-        return bool(accepts(got.answer, *got.arguments_after))
-    except Exception:  # the answer may be of any type at all
-        return False
 
 
 def parameters(exercise: Exercise, arguments: Arguments) -> list[str]:
@@ -159,33 +146,3 @@ def reviewed(exercise: Exercise, function: Function, count: int) -> Result:
     right = ngettext("Right on {count} input.", "Right on all {count} inputs.", count)
     message = remark or right.format(count=count)
     return Result(exercise.name, "passed" if passes else "failed", message)
-
-
-def diagnose(exercise: Exercise, tried: Sequence[Attempt], failures: Sequence[Attempt]) -> str:
-    """The known mistake that behaves most like the student's function, if one is close.
-
-    One matching answer may be chance, so it must explain most failures, the one shown among them.
-    """
-
-    def matches(mistake: Function, cases: Sequence[Attempt]) -> int:
-        return sum(alike(attempt(exercise, mistake, got.arguments), got) for got in cases)
-
-    suspects = [
-        mistake
-        for mistake in exercise.mistakes
-        if matches(mistake.function, failures[:1])
-        and matches(mistake.function, failures) > len(failures) / 2
-    ]
-    if not suspects:
-        return ""
-    best = max(suspects, key=lambda mistake: matches(mistake.function, tried))
-    is_the_courses = all_exercises().get(exercise.name) is exercise
-    return _(best.diagnosis) if is_the_courses else best.diagnosis
-
-
-def alike(first: Attempt, second: Attempt) -> bool:
-    return (
-        type(first.error) is type(second.error)
-        and same(first.answer, second.answer)
-        and same(first.arguments_after, second.arguments_after)
-    )

@@ -79,7 +79,7 @@ class Exercise:
             given += [self.generate(random, size) for size in SIZES for _ in range(INPUTS_PER_SIZE)]
         inputs = [each if isinstance(each, tuple) else (each,) for each in given]
         distinct = {repr(arguments): arguments for arguments in inputs}
-        return [distinct[spelling] for spelling in sorted(distinct, key=len)]
+        return [distinct[written] for written in sorted(distinct, key=len)]
 
     # The last stages of the capstone override these three.
 

@@ -113,7 +113,11 @@ merge = Exercise(
     "merge",
     steps.merge,
     some_vocab_and_pair,
-    examples=[({("a", "a", "a"): 1}, ("a", "a")), ({("ca", "b"): 1}, ("a", "b"))],
+    examples=[
+        ({("a", "a", "a"): 1}, ("a", "a")),
+        ({("ca", "b"): 1}, ("a", "b")),
+        ({("ab", "c"): 1}, ("a", "bc")),
+    ],
 )
 
 

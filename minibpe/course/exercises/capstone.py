@@ -23,8 +23,9 @@ READY_MADE = ["minibpe", "tiktoken", "tokenizers", "transformers", "sentencepiec
 
 
 def some_text(random: Random, size: int) -> Arguments:
-    pieces = ["a", "It", "果", "é", "1", "42", "²", " ", " ", " ", "\n", "!", "_", "'", "'s", "🍎"]
-    return ("".join(random.choices(pieces, k=size)),)
+    pieces = ["a", "It", "果", "é", "1", "42", "²", " ", " ", " ", "\n", "!", "_", "'", "🍎"]
+    ending = random.choice(["'s", "'t", "'re", "'ve", "'m", "'ll", "'d"])
+    return ("".join(random.choices([*pieces, ending], k=size)),)
 
 
 def words_of(text: str) -> list[str]:
@@ -58,7 +59,9 @@ def last_part_missing(text: str) -> list[str]:
     return regex.findall("|".join(simple.PARTS[:-1]), text)
 
 
-@split_text.mistake("Endings such as `'s` are cut in two. Their part must be the first.")
+@split_text.mistake(
+    "Every ending, such as `'s`, is cut in two. Part 1 must be there, and must come first."
+)
 def endings_missing(text: str) -> list[str]:
     return regex.findall("|".join(simple.PARTS[1:]), text)
 

@@ -191,3 +191,11 @@ def where_only_grows(
 )
 def set_changed_in_loop(*arguments: Any) -> None:
     raise RuntimeError("Set changed size during iteration")
+
+
+@merge_fast.mistake(
+    "A dict gains or loses a key while your loop is going through it. "
+    "There is no need to delete: a pair may stay, with a count of 0 and an empty set."
+)
+def dict_changed_in_loop(*arguments: Any) -> None:
+    raise RuntimeError("dictionary changed size during iteration")

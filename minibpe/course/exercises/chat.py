@@ -1,4 +1,4 @@
-"""Chat: writing out a conversation, padding on the left, and a prompt that ends inside a token."""
+"""Chat: writing out a conversation, and padding on the left."""
 
 from random import Random
 
@@ -89,39 +89,3 @@ def real_ends_hidden(rows: Rows, pad_id: int) -> tuple[Rows, Rows]:
 @pad_left.mistake("The mask is missing. Return two things: `return padded, mask`.")
 def no_mask(rows: Rows, pad_id: int) -> Rows:
     return padded_on_the_left(rows, pad_id)[0]
-
-
-def healed(prompt: list[str], vocabulary: list[str]) -> tuple[list[str], list[str]]:
-    return prompt[:-1], [token for token in vocabulary if token.startswith(prompt[-1])]
-
-
-def some_prompt(random: Random, size: int) -> Arguments:
-    vocabulary = random.sample([":", "://", "::", "/", "a", "an", "and", "can", "n"], size + 1)
-    return random.choices(vocabulary, k=random.randint(1, 3)), vocabulary
-
-
-heal = Exercise("heal", healed, some_prompt)
-
-
-@heal.mistake("The last token is still in the prompt, so its text would be written twice.")
-def last_kept(prompt: list[str], vocabulary: list[str]) -> tuple[list[str], list[str]]:
-    return prompt, healed(prompt, vocabulary)[1]
-
-
-@heal.mistake(
-    "The token that you took off must be allowed too. Perhaps it was the right one after all."
-)
-def only_longer(prompt: list[str], vocabulary: list[str]) -> tuple[list[str], list[str]]:
-    return prompt[:-1], [token for token in healed(prompt, vocabulary)[1] if token != prompt[-1]]
-
-
-@heal.mistake("An allowed token must start with the text that you took off, not just hold it.")
-def anywhere_inside(prompt: list[str], vocabulary: list[str]) -> tuple[list[str], list[str]]:
-    return prompt[:-1], [token for token in vocabulary if prompt[-1] in token]
-
-
-@heal.mistake(
-    "`startswith` is the wrong way round. The allowed token starts with the one taken off."
-)
-def wrong_way_round(prompt: list[str], vocabulary: list[str]) -> tuple[list[str], list[str]]:
-    return prompt[:-1], [token for token in vocabulary if prompt[-1].startswith(token)]

@@ -24,9 +24,7 @@ def unchanged_listed(text: str) -> dict[str, str]:
     return {character: unicodedata.normalize("NFKC", character) for character in text}
 
 
-@nfkc_changes.mistake(
-    "Nothing is found. NFC leaves these characters alone: it is the K of NFKC that changes them."
-)
+@nfkc_changes.mistake("Nothing is found. Is your form NFKC? NFC leaves these characters alone.")
 def nfc_used(text: str) -> dict[str, str]:
     return {c: form for c in text if (form := unicodedata.normalize("NFC", c)) != c}
 

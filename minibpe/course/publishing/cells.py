@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString
@@ -11,12 +12,22 @@ from minibpe.course.notebooks import Notebook
 from minibpe.course.publishing.addresses import Place, embed_images, relink
 from minibpe.course.publishing.assets import Assets, assets_for
 from minibpe.course.publishing.chinese import RUN, mark_chinese
-from minibpe.course.publishing.markdown import markdown_html, python_html
-from minibpe.course.publishing.outputs import output_html
+from minibpe.course.publishing.downloads import warn_of_files
+from minibpe.course.publishing.markdown import MATHS_IN_HTML, mark_maths, markdown_html, python_html
+from minibpe.course.publishing.outputs import (
+    SHOWN_TYPES,
+    fold,
+    folded_answer,
+    outputs_html,
+    text_html,
+)
+from minibpe.course.publishing.student_version import folded_markdown
 from minibpe.support.language import _
+from minibpe.views.draw import tag
 
 HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 NO_SPANS_INSIDE = ["script", "style", "textarea", "select", "svg", "math"]
+NO_MATHS_INSIDE = "script, style, textarea, pre, code, .maths, .prose, .mathjax_ignore"
 DEFINES_A_COMMAND = re.compile(r"\\((re)?newcommand|DeclareMathOperator|def|let)\b")
 FAILED_EMPHASIS = re.compile(r"\*\*[“‘（《「【]|[，。、：；！？”’）》」】]\*\*")
 
@@ -29,7 +40,7 @@ class Cell:
     html: Tag  # as on the page
     assets: Assets
 
-    @property
+    @cached_property
     def on_page(self) -> Markup:
         return Markup(self.html.decode_contents())
 
@@ -57,8 +68,16 @@ def read_cell(cell: Notebook, place: Place, anchors: set[str]) -> Cell:
         html = prose(cell, tags)
         name_headings(html, anchors)
         warn_of_failed_emphasis(html, place)
+        if html.select("code.language-mermaid"):
+            place.warn("its Mermaid diagram shows as text. Attach a picture of it instead.")
+    elif cell.cell_type == "code":
+        html = parse(code_html(cell, tags))
+        mark_maths_in_outputs(html, place)
+        warn_of_lost_outputs(cell, place)
+        if "lecture-only" not in tags:
+            warn_of_files(cell.source, place)
     else:
-        html = parse(code_html(cell, tags) if cell.cell_type == "code" else "")
+        html = parse(raw_html(cell, tags))
     embed_images(html, place, cell.get("attachments", {}))
     relink(html, place)
     mark_chinese_in(html)
@@ -79,12 +98,8 @@ def parse(html: str) -> Tag:
 
 
 def prose(cell: Notebook, tags: list[str]) -> Tag:
-    html = markdown_html(cell.source)
-    if "<details" not in html and "answer" in tags:
-        html = fold(_("Answer"), html)
-    elif "<details" not in html and "solution" in tags:
-        html = fold(_("Solution"), html)
-    parsed = parse(f'<div class="prose">{html}</div>' if html else "")
+    html = markdown_html(folded_markdown(cell.source, tags))
+    parsed = parse(tag("div", html, class_="prose") if html else "")
     if "answer" in tags:
         for details in parsed.select("details:not(details details)"):
             details["class"] = "answer"
@@ -95,22 +110,45 @@ def code_html(cell: Notebook, tags: list[str]) -> str:
     if not cell.source.strip():
         return ""
     hidden = cell.metadata.get("jupyter", {})
-    source = f'<pre class="source"><code>{python_html(cell.source)}</code></pre>'
-    outputs = "".join(f'<div class="output">{output_html(each)}</div>' for each in cell.outputs)
+    source = tag("pre", tag("code", Markup(python_html(cell.source))), class_="source")
+    outputs = outputs_html(cell)
     if "solution" in tags:
         return fold(_("Solution"), source + outputs)
     if hidden.get("source_hidden"):
         source = fold(_("Code"), source)
     if outputs and "answer" in tags:
-        outputs = fold(_("Answer"), outputs, "folded answer")
+        outputs = folded_answer(cell)
     elif outputs and hidden.get("outputs_hidden"):
         outputs = fold(_("Output"), outputs)
     return source + outputs
 
 
-def fold(label: str, html: str, kind: str = "folded") -> str:
-    details = Markup('<details class="{}"><summary>{}</summary>{}</details>')
-    return str(details.format(kind, label, Markup(html)))
+def raw_html(cell: Notebook, tags: list[str]) -> str:
+    """JupyterLab shows a raw cell as it was typed."""
+    if not cell.source.strip():
+        return ""
+    html = tag("div", text_html(cell.source), class_="output")
+    if "solution" in tags:
+        return fold(_("Solution"), html)
+    return fold(_("Answer"), html, "folded answer") if "answer" in tags else html
+
+
+def mark_maths_in_outputs(cell: Tag, place: Place) -> None:
+    """JupyterLab typesets any HTML. Outside a table, a $ is too likely to be someone's text."""
+    for text in cell.find_all(string=MATHS_IN_HTML):
+        if type(text) is not NavigableString or (text.parent or cell).css.closest(NO_MATHS_INSIDE):
+            continue
+        if text.find_parent("table"):
+            text.replace_with(parse(mark_maths(text)))
+        else:
+            place.warn("its HTML output's maths stays as TeX. Show it with Markdown or Latex.")
+
+
+def warn_of_lost_outputs(cell: Notebook, place: Place) -> None:
+    for output in cell.outputs:
+        kinds = set(output.get("data", {})) - {"text/plain"}
+        if kinds and not kinds & SHOWN_TYPES:
+            place.warn(f"its {min(kinds)} output is left out. Show it as HTML or as an image.")
 
 
 def name_headings(cell: Tag, anchors: set[str]) -> None:
@@ -130,9 +168,9 @@ def mark_chinese_in(cell: Tag) -> None:
             text.replace_with(parse(mark_chinese(text)))
 
 
-def takes_no_mark(tag: Tag) -> bool:
-    is_maths = "maths" in tag.get_attribute_list("class")
-    return is_maths or tag.has_attr("lang") or tag.name in NO_SPANS_INSIDE
+def takes_no_mark(element: Tag) -> bool:
+    is_maths = "maths" in element.get_attribute_list("class")
+    return is_maths or element.has_attr("lang") or element.name in NO_SPANS_INSIDE
 
 
 def warn_of_failed_emphasis(cell: Tag, place: Place) -> None:

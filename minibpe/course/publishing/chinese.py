@@ -8,6 +8,8 @@ from minibpe.support.language import current_language
 LETTER = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
 RUN = regex.compile(rf"({LETTER}(?:{LETTER}|[ー，。、！？：；])*)")
 KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")  # Japanese shares the Han characters
+# Not draw.tag: the worksheet comes this way, and must work where the views are not installed.
+MARKED = Markup('<span lang="{}">{}</span>')
 
 
 def mark_chinese(text: str) -> Markup:
@@ -19,5 +21,5 @@ def mark_chinese(text: str) -> Markup:
     for index in range(1, len(parts), 2):
         language = "ja" if KANA.search(parts[index]) else "zh"
         if not current_language().startswith(language):
-            parts[index] = Markup('<span lang="{}">{}</span>').format(language, parts[index])
+            parts[index] = MARKED.format(language, parts[index])
     return Markup().join(parts)

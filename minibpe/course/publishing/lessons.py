@@ -6,15 +6,19 @@ from functools import cached_property
 from pathlib import Path
 
 from bs4 import Tag
+from markupsafe import Markup
 
-from minibpe.course.notebooks import read_notebook
+from minibpe.course.notebooks import Notebook, read_notebook
 from minibpe.course.publishing.addresses import Place
-from minibpe.course.publishing.cells import HEADINGS, Cell, read_cell
+from minibpe.course.publishing.cells import HEADINGS, Cell, parse, read_cell
+from minibpe.course.publishing.chinese import mark_chinese
+from minibpe.support.language import _
 
 
 @dataclass(frozen=True)
 class Lesson:
     path: Path
+    saved: Notebook
     all_cells: list[Cell]
 
     @property
@@ -39,34 +43,51 @@ class Lesson:
 
     @cached_property
     def title(self) -> str:
-        return self.first_text("h1") or self.path.stem
+        heading = self.first("h1")
+        text = heading.get_text().strip() if heading else ""
+        return text or self.path.stem
+
+    @cached_property
+    def title_html(self) -> Markup:
+        return label(self.first("h1")) or mark_chinese(self.path.stem)
+
+    @cached_property
+    def opening(self) -> Markup:
+        return label(self.first("p"))
 
     @property
-    def opening(self) -> str:
-        return self.first_text("p")
+    def contents(self) -> list[tuple[Tag, Markup]]:
+        """Each section, and each side topic, though that is a level lower."""
+        headings, section = [], ""
+        for block in self.blocks():
+            if block.name == "h2":
+                section = block.get_text().strip()
+            if block.name == "h2" or (block.name == "h3" and section == _("Going further")):
+                headings.append((block, label(block)))
+        return headings
 
-    @property
-    def contents(self) -> list[Tag]:
-        return [block for block in self.blocks() if block.name == "h2"]
-
-    def first_text(self, tag: str) -> str:
-        prose = (
-            cell.html for cell in self.cells if cell.html.find(class_="prose", recursive=False)
-        )
-        found = next(prose, Tag(name="div")).find(tag)
-        return found.get_text().strip() if found else ""
+    def first(self, name: str) -> Tag | None:
+        """The first such element in the lesson's first Markdown cell."""
+        for cell in self.cells:
+            if prose := cell.html.find(class_="prose", recursive=False):
+                return prose.find(name)
+        return None
 
     def sections(self) -> list[dict[str, str]]:
         """The prose and code under each heading. Answers and solutions stay out."""
-        sections = [{"anchor": "", "heading": self.title, "text": ""}]
+        sections = [{"within": self.title, "anchor": "", "heading": self.title, "text": ""}]
+        part = self.title
         for block in self.blocks():
             text = " ".join(block.get_text().split())
-            if block.name in HEADINGS:
-                sections.append({"anchor": str(block["id"]), "heading": text, "text": ""})
-            else:
+            if block.name not in HEADINGS:
                 sections[-1]["text"] += f"{text} "
-        found = [section for section in sections if section["anchor"] or section["text"]]
-        return [{"lesson": self.title, "page": self.page, **section} for section in found]
+                continue
+            within = self.title if block.name in ("h1", "h2") else part
+            if block.name == "h2":
+                part = f"{self.title} › {text}"
+            anchor = str(block["id"])
+            sections.append({"within": within, "anchor": anchor, "heading": text, "text": ""})
+        return [section for section in sections if section["anchor"] or section["text"]]
 
     def blocks(self) -> Iterator[Tag]:
         for cell in self.cells:
@@ -75,7 +96,20 @@ class Lesson:
                 yield from (block for block in blocks if block.name not in ("details", "style"))
 
 
+def label(element: Tag | None) -> Markup:
+    """An element's words and maths, to go inside a link."""
+    html = parse(element.decode_contents().strip() if element else "")
+    for inner in html.select(":not(.maths, span[lang])"):
+        if inner.name in ("script", "style"):
+            inner.decompose()
+        else:
+            inner.unwrap()
+    return Markup(html.decode_contents())
+
+
 def read_lesson(path: Path, pages: Mapping[Path, str]) -> Lesson:
+    notebook = read_notebook(path)
     anchors: set[str] = set()
-    numbered = enumerate(read_notebook(path).cells, start=1)
-    return Lesson(path, [read_cell(cell, Place(path, n, pages), anchors) for n, cell in numbered])
+    numbered = enumerate(notebook.cells, start=1)
+    cells = [read_cell(cell, Place(path, number, pages), anchors) for number, cell in numbered]
+    return Lesson(path, notebook, cells)

@@ -15,7 +15,7 @@ from minibpe.course.publishing.pages import static
 from minibpe.errors import MinibpeError
 from minibpe.formats.loading import load
 from minibpe.support.language import _, current_language
-from minibpe.views import draw
+from minibpe.views import draw, reading_order
 from minibpe.views.draw import Html, join, tag
 from minibpe.views.live import pipeline, playground, utf8
 from minibpe.views.live.portable import PUBLISHED, published_name, tables_of
@@ -48,15 +48,17 @@ def vocabulary_script(name: str) -> bytes:
     """A script, because a page on file:// can fetch no other kind of file."""
     if name not in PUBLISHED:
         raise MinibpeError("This minibpe does not know it. Run the cell again, and save.")
-    tables = tables_of(load(name))
-    if published_name(tables) != name:
+    tokenizer = load(name)
+    if published_name(tokenizer) != name:
         raise MinibpeError(f'Here, load("{name}") gives another one. Check MINIBPE_DATA.')
+    tables = tables_of(tokenizer)
     return f"(window.vocabularies ??= {{}})[{json.dumps(name)}] = {json.dumps(tables)};\n".encode()
 
 
 def typing_script() -> bytes:
     parts = {
         **token_parts(),
+        "order": order_parts(),
         "controls": controls(),
         "style": str(tag("style", Html(static("typing.css")))),
         "playground": playground_parts(),
@@ -67,13 +69,15 @@ def typing_script() -> bytes:
 
 
 def blank(name: str) -> Html:
-    return Html("{%s}") % name
+    return join([f"{{{name}}}"])
 
 
 def controls() -> dict[str, Html]:
     label = _("Type any text")
-    box = tag("textarea", rows=2, placeholder=label, aria_label=label, spellcheck="false")
-    slider = Html('<input type="range" autocomplete="off"><output></output>')
+    box = tag(
+        "textarea", rows=2, placeholder=label, aria_label=label, spellcheck="false", dir="auto"
+    )
+    slider = tag("input", type="range", autocomplete="off") + tag("output")
     return {
         "box": box,
         "labelledBox": tag("label", draw.heading(label), box),
@@ -103,14 +107,23 @@ def token_parts() -> dict[str, Any]:
     }
 
 
+def order_parts() -> dict[str, Any]:
+    return {
+        "kinds": list(reading_order.KINDS.items()),
+        "notText": reading_order.NOT_TEXT.pattern,
+        "rightToLeftRun": reading_order.RIGHT_TO_LEFT_RUN,
+        "leftToRightRun": reading_order.LEFT_TO_RIGHT_RUN,
+        "stretch": tag("span", blank("inside"), dir="{way}"),
+        "fromTheRight": draw.facing(["\N{ARABIC LETTER BEH}"], blank("inside")),
+    }
+
+
 def playground_parts() -> dict[str, Any]:
     def singular_and_plural(noun: str) -> list[Html]:
         return [join([draw.counted(n, noun).replace(str(n), "{count:,}")]) for n in (1, 2)]
 
     picture = playground.playground_layout(
-        token_count="{tokenCount}",
-        character_count="{characterCount}",
-        byte_count="{byteCount}",
+        counts=["{tokenCount}", "{characterCount}", "{byteCount}"],
         title=_("Tokens, from a vocabulary of {size:,}"),
         tokens=blank("tokens"),
         ids=blank("ids"),

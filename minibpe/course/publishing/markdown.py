@@ -1,12 +1,18 @@
-"""Markdown as JupyterLab reads it: the maths is set aside first, and the rest is CommonMark."""
+r"""Markdown as JupyterLab reads it: the maths is set aside first, and the rest is CommonMark.
+
+mdit-py-plugins' dollarmath looks for maths after the blocks are parsed. So it cuts $P(a|b)$ in a
+table at the bar, and misses maths inside <details>, as well as \\(x\\) and \begin{aligned}.
+"""
 
 import re
-from html import escape
 
 from markdown_it import MarkdownIt
+from markupsafe import escape
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
+
+from minibpe.views.draw import Html, tag
 
 CODE_OR_MATHS = re.compile(
     r"""
@@ -22,9 +28,10 @@ CODE_OR_MATHS = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 PLACEHOLDER = r"@@maths\d+@@"
+MATHS_IN_HTML = re.compile(r"\$\$(.+?)\$\$|\\\[(.+?)\\\]|(?<!\\)\$([^$]+)\$|\\\((.+?)\\\)")
 
 
-def markdown_html(source: str) -> str:
+def markdown_html(source: str) -> Html:
     r"""Each formula is left in a span, for MathJax to typeset in the browser.
 
     >>> print(markdown_html("$a*b*c$ and `$d$`"), end="")
@@ -38,8 +45,7 @@ def markdown_html(source: str) -> str:
         if not inline and not display:
             return found[0]
         placeholder = f"@@maths{found.start()}@@"
-        tex = rf"\({inline}\)" if inline else rf"\[{display}\]"
-        typeset[placeholder] = f'<span class="maths">{escape(tex)}</span>'
+        typeset[placeholder] = formula(inline, display)
         as_written[placeholder] = escape(found[0])
         return placeholder
 
@@ -49,7 +55,21 @@ def markdown_html(source: str) -> str:
 
     parser = MarkdownIt("commonmark", {"highlight": fenced_html}).enable(["table", "strikethrough"])
     html = parser.render(CODE_OR_MATHS.sub(set_aside, source))
-    return re.sub(rf"(?s)(?P<verbatim><code.*?</code>|<[^>]*>)|{PLACEHOLDER}", put_back, html)
+    return Html(re.sub(rf"(?s)(?P<verbatim><code.*?</code>|<[^>]*>)|{PLACEHOLDER}", put_back, html))
+
+
+def mark_maths(text: str) -> Html:
+    """The same for plain text, such as a cell of a pandas table."""
+    html, end = Html(), 0
+    for found in MATHS_IN_HTML.finditer(text):
+        html += text[end : found.start()] + formula(found[3] or found[4], found[1] or found[2])
+        end = found.end()
+    return html + text[end:]
+
+
+def formula(inline: str | None, display: str | None) -> Html:
+    tex = rf"\({inline}\)" if inline else rf"\[{display}\]"
+    return tag("span", escape(tex), class_="maths")
 
 
 def fenced_html(code: str, language: str, attributes: str) -> str:

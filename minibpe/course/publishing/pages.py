@@ -1,5 +1,6 @@
 """Whole pages, from templates/. Each is one file, with its styles and scripts inside."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -12,6 +13,12 @@ from minibpe.support.language import _, current_language, ngettext, set_language
 
 HERE = Path(__file__).parent
 GENERATOR = b'<meta name="generator" content="minibpe">'
+KINDS: dict[str | None, str] = {
+    "site": "is a page of a site",
+    "questions": "holds a worksheet's questions",
+    "key": "holds a worksheet's key",
+    "both": "holds a worksheet with its key",
+}
 
 
 def render(template: str, **values: object) -> bytes:
@@ -54,18 +61,23 @@ def in_language(language: str) -> Iterator[None]:
         set_language(before)
 
 
-def is_our_page(path: Path) -> bool:
+def page_kind(path: Path) -> str | None:
+    """Of a page that minibpe made: "site", or a worksheet's "questions", "key" or "both"."""
     with path.open("rb") as file:
-        return GENERATOR in file.read(200)
+        if GENERATOR not in file.read(200):
+            return None
+        parts = re.findall(rb'<article class="(questions|key)">', file.read())
+    if len(parts) == 1:
+        return str(parts[0].decode())
+    return "both" if parts else "site"
 
 
-def require_replaceable(path: Path) -> None:
-    """Refuse to write over anything but a page that minibpe made."""
+def require_replaceable(path: Path, kind: str) -> None:
+    """Refuse to write over anything but a page of the same kind."""
     try:
-        if not path.exists() or is_our_page(path):
-            return
+        found = page_kind(path) if path.exists() else kind
     except OSError as error:
         raise cannot_write(path, error) from error
-    raise MinibpeError(
-        f"{path} exists, and minibpe did not make it as it is. Move it, or choose another place."
-    )
+    if found != kind:
+        what = KINDS.get(found, "minibpe did not make it as it is")
+        raise MinibpeError(f"{path} exists, and {what}. Move it, or choose another place.")

@@ -1,8 +1,7 @@
 """A printable sheet for doing BPE by hand, with its answer key on pages of its own."""
 
-from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import regex
 
@@ -10,10 +9,12 @@ from minibpe import steps
 from minibpe.corpora.named import corpus
 from minibpe.course.publishing.pages import in_language, render, require_replaceable
 from minibpe.errors import MinibpeError, require_choice, require_count, warn
+from minibpe.replay.moments import replay
+from minibpe.replay.own_functions import PlainTraining
 from minibpe.steps import Pair, Spellings
 from minibpe.support.files import PathLike, as_path, write_atomically
 from minibpe.support.language import ENGLISH, _
-from minibpe.training.own_functions import length
+from minibpe.trace import Merge
 
 WORD = regex.compile(r"\w+(?:['’]\w+)*|[^\w\s]+")
 MAX_SYMBOLS = 200  # in the distinct words; more is no longer work for a pencil
@@ -22,27 +23,17 @@ PRACTICE_WORD = regex.compile(r"[a-z]{3,8}|\p{Han}{2,6}")
 PARTS = ("both", "questions", "key")
 
 
-@dataclass(frozen=True)
-class Round:
-    pair: Pair
-    before: Spellings
-    after: Spellings
+class Round(NamedTuple):
+    ranked: list[Merge]  # every pair, the winner first
+    changed: list[steps.Word]
 
     @property
-    def ranked(self) -> list[tuple[Pair, int]]:
-        return Counter(steps.count_pairs(self.before)).most_common()
-
-    @property
-    def count(self) -> int:
-        return self.ranked[0][1]
+    def winner(self) -> Merge:
+        return self.ranked[0]
 
     @property
     def tied(self) -> int:
-        return sum(count == self.count for pair, count in self.ranked)
-
-    @property
-    def changed(self) -> list[steps.Word]:
-        return [word for word in self.after if word not in self.before]
+        return sum(pair.count == self.winner.count for pair in self.ranked)
 
 
 def worksheet(
@@ -73,10 +64,11 @@ def worksheet(
             f"The text's distinct words hold {size:,} characters, too many to count by hand. "
             f"Shorten it to {MAX_SYMBOLS} or fewer."
         )
-    rounds = play(steps.build_vocab(word_counts, end_of_word), merges)
+    vocab = steps.build_vocab(word_counts, end_of_word)
+    rounds = play(vocab, merges) if vocab else []
     if not rounds:
         raise MinibpeError("The text has no pair to merge. Give a word of two characters or more.")
-    learned = [each.pair for each in rounds]
+    learned = [(each.winner.left, each.winner.right) for each in rounds]
     real = real_word(text, learned, end_of_word)
     new_word = real or made_up_word(list(word_counts))
     with in_language(lang):
@@ -85,16 +77,16 @@ def worksheet(
             parts=["questions", "key"] if part == "both" else [part],
             text=text,
             end_of_word=end_of_word,
-            words=list(zip(word_counts, rounds[0].before.items(), strict=True)),
+            words=list(zip(word_counts, vocab.items(), strict=True)),
             rounds=rounds,
-            length=length,
+            length=sum(len(word) * count for word, count in vocab.items()),
             new_word=real or _("{word} (a made-up word)").format(word=new_word),
             new_tokens=steps.tokenize(new_word, learned, end_of_word),
         )
-    require_replaceable(target)
+    require_replaceable(target, part)
     write_atomically(target, html)
-    if rounds[-1].count == 1:
-        first = 1 + sum(each.count > 1 for each in rounds)
+    if rounds[-1].winner.count == 1:
+        first = 1 + sum(each.winner.count > 1 for each in rounds)
         advice = (
             f"From round {first} on, no pair occurs twice, which is where lesson 3 stops. "
             "Repeat some words, or ask for fewer merges."
@@ -104,10 +96,10 @@ def worksheet(
 
 
 def play(vocab: Spellings, merges: int) -> list[Round]:
-    rounds = []
-    for pair in steps.learn_merges(vocab, merges, min_frequency=1):
-        rounds.append(Round(pair, vocab, steps.merge(vocab, pair)))
-        vocab = rounds[-1].after
+    rounds, before = [], list(vocab)
+    for moment in replay(PlainTraining(vocab, min_frequency=1), merges, before, top=MAX_SYMBOLS):
+        rounds.append(Round(moment.contest, [word for word in moment.sample if word not in before]))
+        before = moment.sample
     return rounds
 
 

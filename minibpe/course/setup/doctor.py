@@ -13,10 +13,9 @@ from minibpe.support.language import languages
 
 OK, NOTE, PROBLEM = "ok", "note", "problem"  # with a note, the lessons still run
 INSTALL = 'Run pip install ".[course]" in the checkout, with the Python that runs JupyterLab.'
-LIBRARIES = (
-    *("jupyterlab", "ipywidgets", "anywidget", "matplotlib", "pandas", "jieba"),
-    *("sentencepiece", "tiktoken", "tokenizers"),
-)
+FOR_WIDGETS = ["jupyterlab", "ipywidgets", "anywidget"]
+REFERENCES = ["jieba", "sentencepiece", "tiktoken", "tokenizers", "transformers"]
+LIBRARIES = [*FOR_WIDGETS, "matplotlib", "pandas", *REFERENCES]
 EXTENSIONS = {"@jupyter-widgets/jupyterlab-manager": "jupyterlab_widgets", "anywidget": "anywidget"}
 
 
@@ -32,7 +31,7 @@ def examine(lessons: PathLike | None = None) -> Iterator[Finding]:
     place = as_path(lessons or bundled("notebooks"))
     editions = [place, *(place / language for language in languages())]
     in_use = [folder for folder in editions if any(folder.glob("[!.]*.ipynb"))]
-    notebooks = find_notebooks(*in_use or [place])
+    notebooks = find_notebooks(*in_use) if in_use else find_notebooks(place)
     yield check_libraries()
     yield check_widgets()
     yield check_fonts()
@@ -48,7 +47,7 @@ def check_libraries() -> Finding:
 
 def check_widgets() -> Finding:
     """A widget has a half in the browser too, which JupyterLab loads as an extension."""
-    if not all(map(find_spec, ("jupyterlab", "ipywidgets", "anywidget"))):
+    if not all(map(find_spec, FOR_WIDGETS)):
         return Finding("widgets", PROBLEM, "They need JupyterLab and two libraries.", INSTALL)
     from jupyter_core.paths import jupyter_path
     from jupyterlab_server.config import get_page_config

@@ -1,32 +1,19 @@
 """Gather every file that the lessons download into one folder, for use as MINIBPE_DATA."""
 
 import hashlib
-from collections.abc import Collection, Iterator
+import shutil
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from minibpe.corpora.named import BOOKS, book_path
 from minibpe.errors import MinibpeError, require_choice
 from minibpe.formats import hub, well_known
 from minibpe.formats.loading import load
 from minibpe.formats.settings.files import SETTINGS_FILES
-from minibpe.support.files import PathLike, as_path, write_atomically
+from minibpe.support.files import PathLike, as_path, replacing
 from minibpe.tensors.gpt2 import weights
-from minibpe.tensors.gpt2.byte_ranges import LocalFile
-
-
-class Item(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    def files(self, folder: Path) -> list[Path]:
-        """Its files in the folder. Empty unless all that it needs are there."""
-
-    def check(self, folder: Path) -> str:
-        """Open those files, and say in a few words what they hold."""
-
-    def fetch(self, folder: Path) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -38,6 +25,7 @@ class Model:
         return self.source.rpartition("/")[2]
 
     def files(self, folder: Path) -> list[Path]:
+        """Its files in the folder. Empty unless all that it needs are there."""
         place = folder / hub.folder_name(self.source)
         pair = hub.tokenizer_files(place, hub.PAIR_LAYOUTS)
         if not hub.tokenizer_files(place) or (self.source == "gpt2" and not pair):
@@ -46,6 +34,7 @@ class Model:
         return list(dict.fromkeys([*hub.tokenizer_files(place), *pair, *settings]))
 
     def check(self, folder: Path) -> str:
+        """Open those files, and say in a few words what they hold."""
         place = folder / hub.folder_name(self.source)
         if self.source == "gpt2":  # a lesson opens the pair as well
             load(hub.tokenizer_files(place, hub.PAIR_LAYOUTS)[0])
@@ -56,61 +45,53 @@ class Model:
 
 
 @dataclass(frozen=True)
-class RankFile:
+class OneFile:
     name: str
+    place: str  # in the folder
+    obtain: Callable[[str], Path]  # by its name, from a cache or else by downloading
+    examine: Callable[[Path, str], str]
 
     def files(self, folder: Path) -> list[Path]:
-        return [path for path in [well_known.place_in(folder, self.name)] if path.is_file()]
+        path = folder / self.place
+        return [path] if path.is_file() else []
 
     def check(self, folder: Path) -> str:
-        path = well_known.require_intact(well_known.place_in(folder, self.name), self.name)
-        return f"{load(path).vocab_size:,} tokens"
+        return self.examine(folder / self.place, self.name)
 
     def fetch(self, folder: Path) -> None:
-        content = well_known.rank_file_path(self.name).read_bytes()
-        write_atomically(well_known.place_in(folder, self.name), content)
+        source = self.obtain(self.name)
+        with replacing(folder / self.place) as scratch:
+            shutil.copyfile(source, scratch)
 
 
-@dataclass(frozen=True)
-class Weights:
-    name: str = "gpt2-weights"
-
-    def files(self, folder: Path) -> list[Path]:
-        return weights.local_files(folder)[:1]
-
-    def check(self, folder: Path) -> str:
-        file = weights.WeightsFile(LocalFile(self.files(folder)[0]))
-        for name, shape in weights.SHAPES.items():  # a file that is cut off lacks some last row
-            file.rows(name, [shape[0] - 1 if len(shape) == 2 else 0])
-        return "wte, wpe and the first block"
-
-    def fetch(self, folder: Path) -> None:
-        weights.fetch_gpt2_weights(folder)
+def examine_tokenizer(path: Path, name: str) -> str:
+    well_known.require_intact(path, name)
+    return f"{load(path).vocab_size:,} tokens"
 
 
-@dataclass(frozen=True)
-class Book:
-    name: str
-
-    def files(self, folder: Path) -> list[Path]:
-        return [path for path in [folder / f"{self.name}.txt"] if path.is_file()]
-
-    def check(self, folder: Path) -> str:
-        [path], book = self.files(folder), BOOKS[self.name]
-        if hashlib.sha256(path.read_bytes()).hexdigest() != book.sha256:
-            raise MinibpeError(f"{path} is cut off or changed: it has the wrong checksum.")
-        return book.title
-
-    def fetch(self, folder: Path) -> None:
-        write_atomically(folder / f"{self.name}.txt", book_path(self.name).read_bytes())
+def examine_book(path: Path, name: str) -> str:
+    if hashlib.sha256(path.read_bytes()).hexdigest() != BOOKS[name].sha256:
+        raise MinibpeError(f"{path} is cut off or changed: it has the wrong checksum.")
+    return BOOKS[name].title
 
 
+def examine_weights(path: Path, name: str) -> str:
+    weights.LocalWeights(path).tensor("ln_f.bias")  # opening checks the length
+    return "all of GPT-2"
+
+
+Item = Model | OneFile
 ITEMS: tuple[Item, ...] = (
     *map(Model, [*hub.MODELS, "google-bert/bert-base-chinese", "FacebookAI/xlm-roberta-base"]),
     Model("HuggingFaceTB/SmolLM2-135M-Instruct"),
-    *map(RankFile, well_known.MODELS),
-    *map(Book, BOOKS),
-    Weights(),
+    *(
+        OneFile(name, file.place, well_known.rank_file_path, examine_tokenizer)
+        for name, file in well_known.MODELS.items()
+    ),
+    *(OneFile(name, f"{name}.txt", book_path, examine_book) for name in BOOKS),
+    OneFile(
+        "gpt2-weights", f"gpt2/{weights.FILE}", lambda _: weights.whole_file(), examine_weights
+    ),
 )
 
 

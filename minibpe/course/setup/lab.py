@@ -1,22 +1,22 @@
 """Put the lessons in a folder of the student's, and open JupyterLab there."""
 
-import hashlib
 import json
-import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from minibpe.course.notebooks import find_notebooks, lessons_folder, require_course_extra
+from minibpe.course.notebooks import Notebook, find_notebooks, lessons_folder, require_course_extra
+from minibpe.course.publishing.pages import in_language
 from minibpe.course.setup.checkout import changes, course_commit
+from minibpe.course.setup.edits import digest, fingerprint, holds_solutions, was_released
 from minibpe.course.setup.saved_views import saved_views_option
 from minibpe.errors import MinibpeError
 from minibpe.support.files import PathLike, as_path, write_atomically
 from minibpe.support.language import ENGLISH, languages
 
-RECORD = ".minibpe-lessons.json"  # each lesson's checksum as we copied it, and the folder's options
-FOLDED_SOLUTION = re.compile(r"\s*<details>\s*<summary>Solution</summary>.*?</details>", re.DOTALL)
+RECORD = ".minibpe-lessons.json"  # each lesson's checksums as copied, and the folder's options
+CHECKPOINTS = ".ipynb_checkpoints"  # where JupyterLab keeps a copy of each notebook that it opens
 
 Record = dict[str, Any]
 Say = Callable[[str], None]
@@ -32,7 +32,7 @@ def copy_lessons(
     restore: bool = False,
     say: Say = lambda message: None,
 ) -> dict[str, str]:
-    """Copy the lessons, never over one that has changed since we copied it.
+    """Copy the lessons, never over one that has been edited since we copied it.
 
     The folder is laid out like notebooks/, and remembers whether it was given `solutions`, and the
     speaker's notes and slides of the `lecture`.
@@ -51,29 +51,69 @@ def copy_lessons(
             record[option] = choice
     if record.get("solutions", True):
         bring_work_along(folder, record, say)
-    lessons = {name: as_handed_out(lesson, record) for name, lesson in lessons.items()}
+    else:  # another edition in this folder must lose its solutions too
+        for other in editions():
+            lessons |= {name: each for name, each in originals(other).items() if name in record}
 
     outcomes = {}
-    for name, lesson in lessons.items():
-        ours, theirs, copied = digest(lesson), checksum(folder / name), record.get(name)
-        if theirs == ours:
-            outcomes[name] = "up to date"
-        elif theirs is None and name in record and not restore:
-            outcomes[name] = "removed"
-            continue
-        elif theirs in (None, copied):
-            write_atomically(folder / name, lesson)
-            outcomes[name] = "updated" if theirs else "copied"
-        else:
-            outcomes[name] = "kept"
-            is_outdated = record.setdefault(name, ours) != ours
+    for name, original in lessons.items():
+        lesson = as_handed_out(original, record, Path(name).parent.name or ENGLISH)
+        outcome = what_to_do(name, read(folder / name), lesson, record, restore)
+        outcomes[name] = outcome
+        if outcome == "kept":
+            record.setdefault(name, digest(lesson))
+            is_outdated = record[name] != digest(lesson)
             news = " The course has a newer version: rename yours, and add --restore to get it."
             say(f"Kept your {name}.{news if is_outdated else ''}")
-            continue
-        # An original that JupyterLab has saved holds someone's work, so its copy counts as edited.
-        record[name] = "" if b'"codemirror_mode":' in lesson else ours
+        elif outcome != "removed":
+            if outcome != "up to date":
+                remove_checkpoint(folder, name, record)
+                write_atomically(folder / name, lesson)
+            # An original that JupyterLab has saved holds someone's work, so it counts as edited.
+            is_work = b'"codemirror_mode":' in lesson
+            record[name] = "" if is_work else digest(lesson)
+            record[f"cells of {name}"] = "" if is_work else fingerprint(lesson)
     write_atomically(folder / RECORD, json.dumps(record, indent=1))
+    if not record.get("solutions", True):
+        name_those_with_solutions(folder, say)
     return outcomes
+
+
+def what_to_do(name: str, theirs: bytes | None, ours: bytes, record: Record, restore: bool) -> str:
+    if theirs is None:
+        return "removed" if name in record and not restore else "copied"
+    was_saved = digest(theirs) != record.get(name)
+    if theirs == ours or (was_saved and fingerprint(theirs) == fingerprint(ours)):
+        return "up to date"  # and the outputs of their own run stay
+    return "updated" if is_unedited(name, theirs, record) else "kept"
+
+
+def is_unedited(name: str, theirs: bytes, record: Record) -> bool:
+    return (
+        digest(theirs) == record.get(name)
+        or fingerprint(theirs) == record.get(f"cells of {name}")
+        or was_released(theirs)
+    )
+
+
+def remove_checkpoint(folder: Path, name: str, record: Record) -> None:
+    """It would keep the old version, with its solutions, in a folder that is handed out."""
+    lesson = folder / name
+    checkpoint = lesson.parent / CHECKPOINTS / f"{lesson.stem}-checkpoint.ipynb"
+    if (saved := read(checkpoint)) and is_unedited(name, saved, record):
+        checkpoint.unlink()
+
+
+def name_those_with_solutions(folder: Path, say: Say) -> None:
+    for edition in (folder, *(folder / language for language in languages())):
+        for path in sorted([*edition.glob("*.ipynb"), *edition.glob(f"{CHECKPOINTS}/*.ipynb")]):
+            if holds_solutions(read(path) or b""):
+                advice = "Delete those cells, or move the file away and add --restore."
+                say(f"{path} may hold your work, so it still holds solutions. {advice}")
+
+
+def editions() -> list[str]:
+    return [language for language in languages() if lessons_folder(language).is_dir()]
 
 
 def originals(language: str) -> dict[str, bytes]:
@@ -93,10 +133,15 @@ def bring_work_along(folder: Path, record: Record, say: Say) -> None:
     changed = changes(root)
     for name, change in changed.items():
         key, target, work = f"notebooks/{name}", folder / name, digest(change.work)
-        if not change.work or record.get(key) == work:
+        was_only_saved = fingerprint(change.work) == fingerprint(change.started_from)
+        if not change.work or was_only_saved or record.get(key) == work:
             continue
-        if checksum(target) in (None, work, record.get(name)):
-            record[name] = digest(as_handed_out(change.started_from, record))
+        theirs = read(target)
+        if theirs is None or theirs == change.work or is_unedited(name, theirs, record):
+            start = change.started_from
+            if start and target.suffix == ".ipynb":
+                start = as_handed_out(start, record, Path(name).parent.name or ENGLISH)
+            record[name] = digest(start)
         else:  # there is other work under that name
             target = target.with_stem(f"{target.stem}-{work[:6]}")
         write_atomically(target, change.work)
@@ -107,27 +152,26 @@ def bring_work_along(folder: Path, record: Record, say: Say) -> None:
         say(f"Your edits in notebooks/ are in {folder} too. To clear the way for git pull: {undo}")
 
 
-def as_handed_out(lesson: bytes, options: Record) -> bytes:
-    """Without the lecture's own cells, unless they are wanted. Likewise the solutions."""
-    unwanted = set() if options.get("lecture", False) else {"lecture-only"}
-    if not options.get("solutions", True):
-        unwanted.add("solution")
-    elif not unwanted or b'"lecture-only"' not in lesson:
-        return lesson
-    notebook = json.loads(lesson)
-    cells = [c for c in notebook["cells"] if unwanted.isdisjoint(c["metadata"].get("tags", []))]
-    for cell in cells if "solution" in unwanted else ():  # one may be folded in beside its hint
-        cell["source"] = FOLDED_SOLUTION.sub("", "".join(cell["source"])).splitlines(keepends=True)
-    return json.dumps(notebook | {"cells": cells}, indent=1, ensure_ascii=False).encode()
+def as_handed_out(lesson: bytes, options: Record, language: str = ENGLISH) -> bytes:
+    require_course_extra("anywidget", "babel", "bs4", "markdown_it", "nbformat")
+    from nbformat.v4 import reads, writes
+
+    notebook = reads(lesson)
+    version = version_for(notebook, options, language)
+    return lesson if version == notebook else f"{writes(version)}\n".encode()
 
 
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+def version_for(notebook: Notebook, options: Record, language: str) -> Notebook:
+    from minibpe.course.publishing.student_version import student_version
+
+    solutions, lecture = options.get("solutions", True), options.get("lecture", False)
+    with in_language(language):
+        return student_version(notebook, solutions=solutions, lecture=lecture)
 
 
-def checksum(path: Path) -> str | None:
+def read(path: Path) -> bytes | None:
     try:
-        return digest(path.read_bytes()) if path.exists() else None
+        return path.read_bytes() if path.exists() else None
     except OSError as error:
         reason = error.strerror
         raise MinibpeError(f"Cannot read {path}: {reason}. Choose another folder.") from error
@@ -153,10 +197,10 @@ def trust_lessons() -> None:
     from nbformat.v4 import reads
 
     notary = NotebookNotary()
-    for language in (each for each in languages() if lessons_folder(each).is_dir()):
-        for lesson in originals(language).values():
-            for version in {as_handed_out(lesson, options) for options in EVERY_OPTION}:
-                notary.sign(reads(version))
+    for language in editions():
+        for notebook in map(reads, originals(language).values()):
+            for options in EVERY_OPTION:
+                notary.sign(version_for(notebook, options, language))
     notary.store.close()
 
 

@@ -6,10 +6,10 @@ from typing import Any
 from minibpe.errors import MinibpeError, warn
 from minibpe.formats.ranked_tokens import first_disagreement, live_merges
 from minibpe.formats.sentencepiece import proto
-from minibpe.formats.sentencepiece.scored_bpe import ScoredBPE, every_cut
 from minibpe.formats.sentencepiece.stages import Settings, symbol_score
 from minibpe.models.base import BYTE_TOKENS
 from minibpe.models.bpe import BPE
+from minibpe.models.scored_bpe import ScoredBPE, every_cut
 from minibpe.models.unigram import Unigram
 from minibpe.pipeline.pretokenizer import PreTokenizer
 from minibpe.text import normalize, split
@@ -84,6 +84,7 @@ def _symbols(tokenizer: Tokenizer) -> tuple[str, ...]:
         return tuple(piece for piece, score in pieces if abs(score - symbol_score(piece)) < 1e-9)
     if not isinstance(model, BPE) or not model.whole_words_first:
         return ()
+    # Only a symbol is cut off from whatever follows it. No piece holds a NUL, so that is tried.
     cut = PreTokenizer(splitters=tokenizer.splitters).split
     return tuple(token for token in model.vocab if cut(token + "\0", False) == [token, "\0"])
 

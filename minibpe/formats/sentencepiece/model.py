@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from minibpe.errors import MinibpeError
-from minibpe.fast.ranked_bpe import recover_merges
 from minibpe.formats.reading import read_bytes
 from minibpe.formats.sentencepiece import proto
-from minibpe.formats.sentencepiece.export import sentencepiece_content
-from minibpe.formats.sentencepiece.scored_bpe import ScoredBPE, every_cut, order_of
 from minibpe.formats.sentencepiece.stages import Settings, symbol_score
 from minibpe.models.base import BYTE_TOKENS
 from minibpe.models.bpe import BPE
+from minibpe.models.ranked_bpe import recover_merges
+from minibpe.models.scored_bpe import ScoredBPE, every_cut, order_of
 from minibpe.models.unigram import Unigram
 from minibpe.pipeline.added_tokens import AddedToken, Roles, with_additional
 from minibpe.support import limits
@@ -21,8 +20,6 @@ from minibpe.support.files import PathLike
 from minibpe.text.quirks.precompiled import Precompiled
 from minibpe.text.split import METASPACE
 from minibpe.tokenizer import Tokenizer
-
-__all__ = ["read_sentencepiece", "sentencepiece_content"]
 
 
 class Entry(NamedTuple):

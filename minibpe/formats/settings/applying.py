@@ -9,15 +9,14 @@ from pathlib import Path
 from typing import Literal
 
 from minibpe.errors import warn
-from minibpe.fast.ranked_bpe import RankedBPE
 from minibpe.formats.json_values import Json, brief, get
 from minibpe.formats.reading import Malformed, require_room
-from minibpe.formats.roles import configured_roles
 from minibpe.formats.settings import families
+from minibpe.formats.settings.calls import with_call_settings
 from minibpe.formats.settings.families import Family, family_of
-from minibpe.formats.settings.files import chat_template
 from minibpe.formats.settings.tokens import with_added_tokens
 from minibpe.formats.tokenizer_json.template import around
+from minibpe.models.ranked_bpe import RankedBPE
 from minibpe.pipeline.added_tokens import AddedToken
 from minibpe.pipeline.template import Template
 from minibpe.text import decode, normalize, split
@@ -46,10 +45,7 @@ def configure(tokenizer: Tokenizer, settings: Json, path: Path, is_complete: boo
     if not is_complete or (names_class and family is not families.PLAIN):
         tokenizer = with_prefix_space(tokenizer, settings, family, is_complete)
         tokenizer = with_bert_options(tokenizer, settings)
-    tokenizer = with_added_tokens(tokenizer, settings, path)
-    roles = configured_roles(tokenizer, settings)
-    tokenizer = replace(tokenizer, special_tokens=roles, chat_template=chat_template(settings))
-    tokenizer.padding_side = get(settings, "padding_side", str, "right")
+    tokenizer = with_call_settings(with_added_tokens(tokenizer, settings, path), settings)
     return tokenizer if is_complete else with_template(tokenizer, settings, family)
 
 

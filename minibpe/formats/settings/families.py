@@ -70,6 +70,24 @@ FAMILIES = (
     ),
 )
 
+CLASS_DEFAULTS: dict[str, Json] = {
+    "llama": {"padding_side": "left"},
+    "gemma": {"padding_side": "left"},
+    "gemma2": {"padding_side": "left"},
+    "distilbert": {"model_input_names": ["input_ids", "attention_mask"]},
+}
+
+
+def class_defaults(settings: Json) -> Json:
+    """The settings that a class has without their being written down."""
+    name = class_name(settings).lower() or get(settings, "model_type", str, "")
+    return dict(CLASS_DEFAULTS.get(name, {}))
+
+
+def class_name(settings: Json) -> str:
+    name: str = get(settings, "tokenizer_class", str, "")
+    return name.removesuffix("Fast").removesuffix("Tokenizer")
+
 
 def family_of(settings: Json) -> Family | None:
     """None if the settings name no class, or one that is not here.
@@ -77,8 +95,7 @@ def family_of(settings: Json) -> Family | None:
     >>> family_of({"tokenizer_class": "DistilBertTokenizerFast"}) is BERT
     True
     """
-    if name := get(settings, "tokenizer_class", str, ""):
-        name = name.removesuffix("Fast").removesuffix("Tokenizer")
+    if name := class_name(settings):
         return next((family for family in FAMILIES if name in family.classes), None)
     model_type = get(settings, "model_type", str, "t5" if "extra_ids" in settings else "")
     return next((family for family in FAMILIES if model_type in family.model_types), None)

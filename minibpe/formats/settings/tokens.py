@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from minibpe.errors import warn
-from minibpe.fast.ranked_bpe import RankedBPE
 from minibpe.formats.json_values import Json, brief, get
 from minibpe.formats.reading import Malformed, require_room
 from minibpe.formats.roles import content
 from minibpe.formats.tokenizer_json.document import read_added_token
+from minibpe.models.ranked_bpe import RankedBPE
 from minibpe.pipeline.added_tokens import SINGLE_ROLES, AddedToken
 from minibpe.tokenizer import Tokenizer
 

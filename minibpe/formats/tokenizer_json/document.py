@@ -17,8 +17,10 @@ from minibpe.formats.tokenizer_json.template import read_template, write_templat
 from minibpe.formats.tokenizer_json.version2 import as_version1
 from minibpe.models.base import BYTE_TOKENS, Model
 from minibpe.models.bpe import BPE
+from minibpe.models.scored_bpe import ScoredBPE
 from minibpe.models.unigram import Unigram
 from minibpe.pipeline.added_tokens import AddedToken
+from minibpe.pipeline.attributes import SIDES, Carried
 from minibpe.pipeline.pretokenizer import PreTokenizer
 from minibpe.text import decode
 from minibpe.text.pattern import Pattern
@@ -29,6 +31,7 @@ SECTIONS = {
     *("version", "truncation", "padding", "added_tokens", "normalizer", "pre_tokenizer"),
     *("post_processor", "decoder", "model"),
 }
+BATCH_SECTIONS = ("truncation", "padding")
 TOKEN_OPTIONS = ("special", "normalized", "single_word", "lstrip", "rstrip")
 # CLIP's file leaves </w> in decoded text. transformers takes it out in Python, as these do.
 CLIP_DECODERS = (
@@ -39,7 +42,7 @@ CLIP_DECODERS = (
 
 
 def warn_of_batch_settings(document: Json, source: object) -> None:
-    if settings := [key for key in ("truncation", "padding") if document.get(key)]:
+    if settings := [key for key in BATCH_SECTIONS if document.get(key)]:
         warn(
             f"{source} asks for {' and '.join(settings)}, which minibpe, like transformers, leaves "
             "to each call: tokenizer(texts, padding=True, truncation=True, max_length=...)."
@@ -79,10 +82,30 @@ def from_document(document: Json) -> Tokenizer:
     if version == "2.0":  # the respelled post-processor is not fit to be written back
         tokenizer.template = replace(tokenizer.template, source=None)
     tokenizer.decoders = read_decoders(document.get("decoder"), tokenizer)
+    known = ChainMap(model.vocab, {token.content: token.id for token in added})
     if (roles := get(document["model"], ROLES_KEY, dict, None)) is None:
-        return replace(tokenizer, special_tokens=usual_roles(tokenizer))
-    known = {*model.vocab, *(token.content for token in added)}
-    return replace(tokenizer, special_tokens=checked_roles(roles, known))
+        roles = usual_roles(tokenizer, pad=get(document.get("padding") or {}, "pad_token", str, ""))
+    tokenizer.special_tokens = checked_roles(roles, known)
+    return with_batch_sections(tokenizer, document)
+
+
+def with_batch_sections(tokenizer: Tokenizer, document: Json) -> Tokenizer:
+    """As in transformers, their directions hold for every call. The rest is only carried."""
+    sections = {name: get(document, name, dict) for name in BATCH_SECTIONS if document.get(name)}
+    for name, section in sections.items():
+        if (side := get(section, "direction", str, "Right").lower()) not in SIDES:
+            raise Malformed(f"the direction of its {name} cannot be {brief(side)}")
+        setattr(tokenizer, f"{name}_side", side)
+    return replace(tokenizer, carried=Carried({}, sections))
+
+
+def batch_section(tokenizer: Tokenizer, name: str) -> Json | None:
+    if not (section := tokenizer.carried.sections.get(name)):
+        return None
+    changed = {"direction": getattr(tokenizer, f"{name}_side").title()}
+    if name == "padding" and tokenizer.pad_token:
+        changed |= {"pad_token": tokenizer.pad_token, "pad_id": tokenizer.pad_token_id}
+    return section | changed
 
 
 def read_added_token(part: Any) -> AddedToken:
@@ -113,8 +136,8 @@ def tokenizer_json_content(tokenizer: Tokenizer) -> bytes:
     model = write_model(model_to_write(tokenizer), vocab, unknown)
     document = {
         "version": "1.0",
-        "truncation": None,
-        "padding": None,
+        "truncation": batch_section(tokenizer, "truncation"),
+        "padding": batch_section(tokenizer, "padding"),
         "added_tokens": [asdict(token) for token in added],
         "normalizer": stages.sequence(
             [*map(stages.write_stage, tokenizer.normalizers)], "normalizers"
@@ -131,8 +154,6 @@ def tokenizer_json_content(tokenizer: Tokenizer) -> bytes:
 
 def model_to_write(tokenizer: Tokenizer) -> Model:
     """tokenizers lets the text "<0x41>" match that byte token, unless its score rules it out."""
-    from minibpe.formats.sentencepiece.scored_bpe import ScoredBPE
-
     model = tokenizer.model
     if isinstance(model, ScoredBPE):
         if loose := {part for pair in model.merges for part in pair} - model.vocab.keys():

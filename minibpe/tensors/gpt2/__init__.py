@@ -1,1 +1,1 @@
-"""GPT-2's real weights, and its first block."""
+"""GPT-2's real weights, and its forward pass."""

@@ -1,18 +1,52 @@
-"""The first of GPT-2's twelve blocks, in NumPy: what happens to the vectors inside the model.
+"""GPT-2 in NumPy: what happens to the vectors inside the model.
 
 This is the forward pass only, with no dropout and no padding mask.
 """
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from minibpe.errors import MinibpeError
-from minibpe.tensors.embedding import Vectors
-from minibpe.tensors.gpt2.weights import WIDTH, block_weights
+from minibpe.tensors.embedding import Vectors, checked_ids
+from minibpe.tensors.gpt2.weights import (
+    BLOCK,
+    BLOCKS,
+    POSITIONS,
+    TOKENS,
+    WIDTH,
+    Weights,
+    all_weights,
+    block_weights,
+)
 from minibpe.tensors.transforms import as_array
 
 HEADS = 12
-Weights = dict[str, Vectors]  # by GPT-2's own names, such as "attn.c_attn.weight"
+
+
+def next_token_probabilities(ids: ArrayLike) -> Vectors:
+    """GPT-2's 50,257 probabilities for the token after these IDs. It downloads 548 MB, once."""
+    ids = checked_prompt(ids)
+    weights = all_weights()
+    wte, wpe = weights["wte.weight"], weights["wpe.weight"]
+
+    x = wte[ids] + wpe[: len(ids)]  # a vector for each token, and for where it stands
+    for number in range(BLOCKS):
+        own_weights = {name: weights[f"h.{number}.{name}"] for name in BLOCK}
+        x, _ = block(x, own_weights)
+
+    last = layer_norm(x[-1], weights, "ln_f")  # only the last token's vector has seen them all
+    scores = wte @ last  # the same table again: how well does each token's row match it?
+    return softmax(scores)
+
+
+def checked_prompt(given: ArrayLike) -> NDArray[np.int64]:
+    ids = checked_ids(given, TOKENS, POSITIONS)
+    if ids.ndim != 1 or ids.size == 0:
+        raise MinibpeError(
+            "Give one list of at least one ID. To start from no text, give [50256], the ID of "
+            "<|endoftext|>."
+        )
+    return ids
 
 
 def first_block(vectors: ArrayLike) -> tuple[Vectors, Vectors]:

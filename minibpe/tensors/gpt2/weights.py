@@ -1,26 +1,29 @@
-"""GPT-2's real weights, a row at a time, out of a 548 MB file that is never downloaded whole.
+"""GPT-2's real weights: a few rows of its 548 MB file, or the whole of it."""
 
-A .safetensors file is 8 bytes that give the length of a JSON header, the header, which says where
-each tensor's bytes are, and then those bytes. So any rows can be asked for as ranges of bytes.
-"""
-
-import json
-from collections.abc import Sequence
-from functools import cached_property, partial
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, partial
 from math import prod
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
 
 from minibpe.errors import MinibpeError, require_count
-from minibpe.support.files import PathLike, as_path, data_folder, replacing
-from minibpe.tensors.gpt2.byte_ranges import HubFile, LocalFile
+from minibpe.formats import hub
+from minibpe.support.language import N_
+from minibpe.support.progress import progress_bar
+from minibpe.tensors.gpt2.on_the_hub import FLOAT, HubWeights
 from minibpe.tensors.lazy_table import LazyTable
 
-REPOSITORY = "openai-community/gpt2"
-PARTIAL_FILE = "first-block.safetensors"
-TOKENS, POSITIONS, WIDTH = 50257, 1024, 768
+Weights = dict[str, NDArray[np.float32]]  # by GPT-2's own names, such as "attn.c_attn.weight"
+
+REPOSITORY, FILE = hub.MODELS["gpt2"], "model.safetensors"
+FIRST_BLOCK_FILE = "first-block.safetensors"  # wte, wpe and h.0, in folders that were fetched early
+TOKENS, POSITIONS, WIDTH, BLOCKS = 50257, 1024, 768, 12
 LAYERS = {
     "ln_1": (WIDTH,),
     "attn.c_attn": (WIDTH, 3 * WIDTH),
@@ -29,11 +32,15 @@ LAYERS = {
     "mlp.c_fc": (WIDTH, 4 * WIDTH),
     "mlp.c_proj": (4 * WIDTH, WIDTH),
 }
-BLOCK = {f"h.0.{layer}.weight": shape for layer, shape in LAYERS.items()}
-BLOCK |= {f"h.0.{layer}.bias": shape[-1:] for layer, shape in LAYERS.items()}
-SHAPES = {"wte.weight": (TOKENS, WIDTH), "wpe.weight": (POSITIONS, WIDTH), **BLOCK}
-FLOAT = np.dtype("<f4")
-MAX_HEADER_BYTES = 2**20
+BLOCK = {f"{layer}.weight": shape for layer, shape in LAYERS.items()}
+BLOCK |= {f"{layer}.bias": shape[-1:] for layer, shape in LAYERS.items()}
+SHAPES = {
+    "wte.weight": (TOKENS, WIDTH),
+    "wpe.weight": (POSITIONS, WIDTH),
+    **{f"h.{number}.{name}": shape for number in range(BLOCKS) for name, shape in BLOCK.items()},
+    "ln_f.weight": (WIDTH,),
+    "ln_f.bias": (WIDTH,),
+}
 
 
 def download_size(tokens: int = 0, positions: int = 0, *, first_block: bool = False) -> int:
@@ -52,75 +59,73 @@ def download_size(tokens: int = 0, positions: int = 0, *, first_block: bool = Fa
     return numbers * FLOAT.itemsize
 
 
-class WeightsFile:
-    """The tensors of SHAPES, in a .safetensors file on disk or on the hub."""
-
-    def __init__(self, file: LocalFile | HubFile) -> None:
-        self.file = file
-
-    def rows(self, name: str, numbers: Sequence[int]) -> NDArray[np.float32]:
-        """Some rows of a tensor. A vector is one row."""
-        width = SHAPES[name][-1]
-        size = width * FLOAT.itemsize
-        pieces = self.file.read([self._starts[name] + row * size for row in numbers], size)
-        return np.frombuffer(bytearray().join(pieces), FLOAT).reshape(len(numbers), width)
+@dataclass(frozen=True)
+class LocalWeights:
+    path: Path
 
     def tensor(self, name: str) -> NDArray[np.float32]:
-        return self.rows(name, range(prod(SHAPES[name][:-1]))).reshape(SHAPES[name])
+        with self._opened(name) as tensor:
+            return np.asarray(tensor[:])
 
-    def table(self, name: str) -> LazyTable:
-        title = f"GPT-2's {name.removesuffix('.weight')}"
-        return LazyTable(title, SHAPES[name], partial(self.rows, name))
+    def rows(self, name: str, numbers: Sequence[int]) -> NDArray[np.float32]:
+        if len(numbers) == SHAPES[name][0]:
+            return self.tensor(name)
+        with self._opened(name) as tensor:
+            rows = [tensor[number] for number in numbers]
+        return np.array(rows, np.float32).reshape(len(numbers), SHAPES[name][1])
 
-    @cached_property
-    def _starts(self) -> dict[str, int]:
-        length = int.from_bytes(self.file.read([0], 8)[0], "little")
+    @contextmanager
+    def _opened(self, name: str) -> Iterator[Any]:
+        """The file is opened anew for each tensor: while it is open, all that was read of it
+        stays in memory beside our copy."""
+        remedy = "Delete it, and fetch it again."
         try:
-            header = json.loads(self.file.read([8], length)[0] if length < MAX_HEADER_BYTES else "")
-            found = {name: header.get(name) or header[f"transformer.{name}"] for name in SHAPES}
-            shapes = {name: tuple(tensor["shape"]) for name, tensor in found.items()}
-            if shapes == SHAPES and all(tensor["dtype"] == "F32" for tensor in found.values()):
-                return {name: 8 + length + t["data_offsets"][0] for name, t in found.items()}
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            pass
-        raise MinibpeError(f"{self.file} does not hold GPT-2's weights. Delete or replace it.")
+            with safe_open(self.path, "numpy") as file:
+                is_prefixed = "transformer.wte.weight" in file.keys()  # noqa: SIM118
+                tensor = file.get_slice(f"transformer.{name}" if is_prefixed else name)
+                if (tuple(tensor.get_shape()), tensor.get_dtype()) != (SHAPES[name], "F32"):
+                    raise MinibpeError(f"{self.path} holds another model than GPT-2. {remedy}")
+                yield tensor
+        except (SafetensorError, OSError) as error:
+            raise MinibpeError(f"Cannot read {self.path}: {error}. {remedy}") from error
 
 
-def local_files(data: Path) -> list[Path]:
-    """The weights in a MINIBPE_DATA folder, the one to use first."""
-    paths = (data / "gpt2" / name for name in (PARTIAL_FILE, "model.safetensors"))
-    return [path for path in paths if path.is_file()]
+def find_weights(file: str = FILE) -> Path | None:
+    """The file in MINIBPE_DATA or in the hub client's cache, if it is there. Uses no network."""
+    folder = hub.find_model(REPOSITORY, [(file,)])
+    return folder / file if folder else None
 
 
-def open_gpt2() -> WeightsFile:
-    """From the folder gpt2 in MINIBPE_DATA, or the hub client's cache, or else the hub."""
-    folder = data_folder()
-    if folder and (paths := local_files(folder)):
-        return WeightsFile(LocalFile(paths[0]))
-
-    from huggingface_hub import try_to_load_from_cache
-
-    if isinstance(cached := try_to_load_from_cache(REPOSITORY, "model.safetensors"), str):
-        return WeightsFile(LocalFile(Path(cached)))
-    return WeightsFile(HubFile(REPOSITORY, "model.safetensors", local_folder="gpt2"))
+def open_gpt2() -> LocalWeights | HubWeights:
+    """For wte, wpe and the first block. With no file here, only the rows in use are downloaded."""
+    path = find_weights(FIRST_BLOCK_FILE) or find_weights()
+    return LocalWeights(path) if path else HubWeights(REPOSITORY, FILE)
 
 
-def block_weights() -> dict[str, NDArray[np.float32]]:
-    weights = open_gpt2()
-    return {name.removeprefix("h.0."): weights.tensor(name) for name in BLOCK}
+def real_table(name: str) -> LazyTable:
+    read_rows = partial(open_gpt2().rows, f"{name}.weight")
+    return LazyTable(f"GPT-2's {name}", SHAPES[f"{name}.weight"], read_rows)
 
 
-def fetch_gpt2_weights(folder: PathLike) -> Path:
-    """Save wte, wpe and the first block, 186 MB, in <folder>/gpt2, for use as MINIBPE_DATA."""
-    weights, path = open_gpt2(), as_path(folder) / "gpt2" / PARTIAL_FILE
-    header, end = {}, 0
-    for name, shape in SHAPES.items():
-        start, end = end, end + prod(shape) * FLOAT.itemsize
-        header[name] = {"dtype": "F32", "shape": shape, "data_offsets": [start, end]}
-    encoded = json.dumps(header).encode()
-    encoded += b" " * (-len(encoded) % 8)
-    with replacing(path) as scratch, scratch.open("wb") as file:
-        file.write(len(encoded).to_bytes(8, "little") + encoded)
-        for name in SHAPES:
-            file.write(weights.tensor(name).data)
-    return path
+def block_weights() -> Weights:
+    source = open_gpt2()
+    return {name: source.tensor(f"h.0.{name}") for name in BLOCK}
+
+
+def whole_file() -> Path:
+    """The file of all the weights, which is downloaded if need be."""
+    if path := find_weights():
+        return path
+    notice = N_("Downloading GPT-2's weights: 548 MB, this once.")
+    with progress_bar(notice, bar_format="{desc}", delay=0):
+        return hub.download(REPOSITORY, [(FILE,)]) / FILE
+
+
+@cache
+def all_weights() -> Weights:
+    """Every tensor, read-only. They are downloaded if need be, and then stay in memory: 500 MB."""
+    source = LocalWeights(whole_file())
+    weights = {name: source.tensor(name) for name in SHAPES}
+    for tensor in weights.values():
+        tensor.flags.writeable = False
+    return weights

@@ -17,8 +17,17 @@ def character_class(ranges: str) -> str:
     return re.sub(r"\s*([0-9A-F]+)\s*", lambda code: re.escape(chr(int(code[1], 16))), ranges)
 
 
+def members(ranges: str) -> frozenset[str]:
+    """
+    >>> sorted(members("41-43 61"))
+    ['A', 'B', 'C', 'a']
+    """
+    bounds = ([int(code, 16) for code in part.split("-")] for part in ranges.split())
+    return frozenset(chr(code) for ends in bounds for code in range(ends[0], ends[-1] + 1))
+
+
 # With all of ASCII's symbols, such as $ and +.
-PUNCTUATION = character_class("""
+_PUNCTUATION = """
     21-2F 3A-40 5B-60 7B-7E A1 A7 AB B6-B7 BB BF 37E 387 55A-55F 589-58A 5BE 5C0 5C3 5C6 5F3-5F4
     609-60A 60C-60D 61B 61E-61F 66A-66D 6D4 700-70D 7F7-7F9 830-83E 85E 964-965 970 AF0 DF4 E4F
     E5A-E5B F04-F12 F14 F3A-F3D F85 FD0-FD4 FD9-FDA 104A-104F 10FB 1360-1368 1400 166D-166E
@@ -33,7 +42,8 @@ PUNCTUATION = character_class("""
     10A7F 10AF0-10AF6 10B39-10B3F 10B99-10B9C 11047-1104D 110BB-110BC 110BE-110C1 11140-11143
     11174-11175 111C5-111C9 111CD 111DB 111DD-111DF 11238-1123D 112A9 114C6 115C1-115D7
     11641-11643 1173C-1173E 12470-12474 16A6E-16A6F 16AF5 16B37-16B3B 16B44 1BC9F 1DA87-1DA8B
-""")
+"""
+PUNCTUATION, PUNCTUATION_MARKS = character_class(_PUNCTUATION), members(_PUNCTUATION)
 
 # What BERT removes: control, format and private-use characters, and U+FFFD.
 CONTROL = character_class("""
@@ -109,6 +119,7 @@ NEW_CAPITALS = {
     **{code: code + 32 for code in range(0x10D50, 0x10D66)},
     **{code: code + 27 for code in range(0x16EA0, 0x16EB9)},
 }
+AMONG_NEW_CAPITALS = character_class("1C89 A7CB-A7DC 10D50-10D65 16EA0-16EB8")
 
 # Python's own \s and isspace() add U+001C to U+001F.
 WHITESPACE = " \t\n\v\f\r\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(

@@ -19,14 +19,23 @@ from minibpe.trace import Span
 
 Found = TypeVar("Found")
 
-ESCAPE = r"\\(?:[pPx]\{[^}]*\}|x[0-9A-Fa-f]{1,2}|u[0-9A-Fa-f]{4}|.)"
+ESCAPE = (
+    r"\\(?:[pPxN]\{[^}]*\}|[pP][A-Z]|x[0-9A-Fa-f]{1,2}|u[0-9A-Fa-f]{4}|U[0-9A-Fa-f]{8}"
+    r"|0[0-7]{0,2}|[1-3][0-7]{2}|.)"
+)
 REPEAT = re.compile(r"\{(?=,?[0-9])(?P<least>[0-9]*)(?:,[0-9]*)?\}")
-PART = re.compile(
-    rf"(?s){ESCAPE}"
-    rf"|\[\^?\]?(?>(?:{ESCAPE}|[^\]])*)\]"  # a character class
-    r"|\(\?(?:[:=!>]|<[=!]|<\w+>|-?i:|.)?"  # what opens a group
+CLASS_ITEM = re.compile(rf"(?s){ESCAPE}|&&|.")
+POSIX_CLASS = r"\[:\^?[a-z]+:\]"
+FLAT_CLASS = rf"\[\^?\]?(?>(?:{ESCAPE}|{POSIX_CLASS}|[^\]])*)\]"
+NESTED_CLASS = "(?!)"
+for _level in range(3):
+    NESTED_CLASS = rf"\[\^?\]?(?>(?:{ESCAPE}|[^\[\]]|{NESTED_CLASS})*)\]"
+OTHER_PART = (
+    rf"{ESCAPE}|\(\?(?:[:=!>]|<[=!]|<\w+>|-?i:|.)?"  # what opens a group
     rf"|{REPEAT.pattern}[+?]?|[*+?][+?]?|."
 )
+PART = re.compile(f"(?s){FLAT_CLASS}|{OTHER_PART}")  # of a pattern in Python's usual dialect
+NESTED_PART = re.compile(f"(?s){NESTED_CLASS}|{OTHER_PART}")  # in Oniguruma's, or in regex.V1
 SAME_ESCAPE = re.compile(r"(?s)\\(?:[aAdDfnrsStvX]|[pP]\{.*|[xu][0-9A-Fa-f]{2,}|[^0-9A-Za-z])")
 SAME_GROUP = re.compile(r"\((?:\?(?:[:=!>]|<[=!]|<\w+>|-?i:))?")
 
@@ -45,6 +54,7 @@ TRANSLATIONS = {
     r"\B": f"(?:(?<={WORD})(?={WORD})|(?<!{WORD})(?!{WORD}))",
 }
 TRANSLATIONS_IN_CLASS = {r"\w": WORD_IN_CLASS, r"\W": r"\W", r"\h": "0-9A-Fa-f"}
+TRANSLATIONS_IN_CLASS |= {"|": r"\|", "~": r"\~"}
 
 
 def compile_foreign(source: str) -> "regex.Pattern[str]":
@@ -59,7 +69,8 @@ def compile_foreign(source: str) -> "regex.Pattern[str]":
         )
     try:
         flags = "(?i)" if source.startswith("(?i)") else ""
-        return regex.compile(flags + translate(source.removeprefix(flags)))
+        translated = flags + translate(source.removeprefix(flags))
+        return regex.compile(f"(?V1-f){translated}")  # classes nest; case is folded as usual
     except (regex.error, OverflowError, ValueError, RecursionError) as error:
         raise RefusedPattern(source, f"is not valid ({error})") from error
 
@@ -67,7 +78,7 @@ def compile_foreign(source: str) -> "regex.Pattern[str]":
 def translate(source: str) -> str:
     """Also counts the pattern's size with x{3} as xxx, which is how it gets compiled."""
     groups: list[list[tuple[str, int]]] = [[]]  # for each open group, its items and their sizes
-    for part in (match[0] for match in PART.finditer(source)):
+    for part in (match[0] for match in NESTED_PART.finditer(source)):
         if SAME_GROUP.fullmatch(part):
             groups.append([(part, 1)])
         elif part == ")" and len(groups) > 1:
@@ -105,16 +116,28 @@ def translate_item(part: str, source: str, translations: dict[str, str] = TRANSL
         return translations[part]
     if part.startswith(r"\x{"):
         return rf"\U{int(part[3:-1], 16):08X}"
-    if part.startswith("[") and len(part) > 1:
-        inside = regex.findall(rf"(?s){ESCAPE}|&&|.", part[1:])
-        if "[" in inside or "&&" in inside:
-            raise RefusedPattern(
-                source, "uses a class within a class, which minibpe does not implement"
-            )
-        return "[" + "".join(translate_item(each, source, TRANSLATIONS_IN_CLASS) for each in inside)
+    if part.startswith("[") and translations is TRANSLATIONS:
+        return translate_class(part, source)
     if part.startswith("(?") or (part.startswith("\\") and not SAME_ESCAPE.fullmatch(part)):
         raise RefusedPattern(source, f"uses {part!r}, which minibpe does not implement")
     return part
+
+
+def translate_class(part: str, source: str) -> str:
+    """Under V1, `regex` reads inner classes and && as Oniguruma does; but also --, || and ~~."""
+    items = CLASS_ITEM.findall(part)
+    if part == "[" or re.search(r"(?<!\\)(\[\^?&&|&&[&\]])", part):
+        reason = "a class is not closed, nests over three deep, or has nothing on one side of &&"
+        raise RefusedPattern(source, f"is not valid ({reason})")
+    if posix := re.search(POSIX_CLASS, part[1:]):
+        raise RefusedPattern(source, f"uses {posix[0]}, which minibpe does not implement")
+    translated: list[str] = []
+    for item in items:
+        cannot_be_a_range = translated[-1:] in (["["], ["-"]) or translated[-2:] == ["[", "^"]
+        if item == "-" and cannot_be_a_range:
+            item = r"\-"
+        translated.append(translate_item(item, source, TRANSLATIONS_IN_CLASS))
+    return "".join(translated)
 
 
 class Allowance(threading.local):

@@ -12,11 +12,12 @@ from functools import cached_property
 from typing import Any
 
 from minibpe.errors import MinibpeError
-from minibpe.fast.characters import distinct, replace_characters
+from minibpe.text.characters import CharacterMap, distinct
 
 LONGEST_RUN = 32  # in characters. A damaged trie can go round in circles
 LONGEST_REPLACEMENT = 1024  # in bytes
-MAX_CACHED_CHARACTERS = 50_000
+# The fields of a unit. A unit that holds a value has its top bit set, so no byte equals its LABEL.
+LABEL, ENDS_A_RUN, IS_FAR, VALUE = 0x800000FF, 0x100, 0x200, 0x7FFFFFFF
 DAMAGED = "The tokenizer's Precompiled normaliser is damaged. Download or save the file again."
 
 
@@ -35,19 +36,25 @@ class Precompiled:
         """Most characters are replaced one by one. The trie is walked only where a run goes on."""
         if not self.charsmap:
             return text
-        alone = {character: self._alone(character) for character in distinct(text)}
-        changes = {old: new for old, (new, _) in alone.items() if new != old}
-        next_bytes = b"".join({following for _, following in alone.values()})
-        leaders = re.escape("".join(c for c, (_, following) in alone.items() if following))
-        followers = re.escape("".join(c for c in alone if c.encode()[0] in next_bytes))
+        characters = "".join(distinct(text))
         parts, done = [], 0
-        for run in re.finditer(f"[{leaders}](?=[{followers}])", text) if followers else ():
-            if (start := run.start()) >= done:
+        for start in self._possible_runs(text, characters):
+            if start >= done:
                 length, replacement = self._longest_match(text[start : start + LONGEST_RUN])
                 if length > 1:
-                    parts += [replace_characters(text[done:start], changes), replacement]
+                    parts += [self._one_by_one(text[done:start]), replacement]
                     done = start + length
-        return "".join([*parts, replace_characters(text[done:], changes)])
+        return "".join([*parts, self._one_by_one.given(characters, text[done:])])
+
+    def _possible_runs(self, text: str, characters: str) -> list[int]:
+        """Where a character is followed by one that some run could go on with."""
+        next_bytes = set(characters.translate(self._next_bytes).encode("latin-1"))
+        if next_bytes.isdisjoint(characters.encode()):
+            return []
+        leaders = re.escape("".join(c for c in characters if self._next_bytes[ord(c)]))
+        followers = re.escape("".join(c for c in characters if c.encode()[0] in next_bytes))
+        runs = re.finditer(f"[{leaders}](?=[{followers}])", text) if followers else ()
+        return [run.start() for run in runs]
 
     def _longest_match(self, text: str) -> tuple[int, str]:
         """How many characters at the start of the text to replace, and with what."""
@@ -56,39 +63,33 @@ class Precompiled:
             if (child := self._walk(node, character.encode())) is None:
                 break
             node = child
-            if self._units[node] & 0x100:  # a run ends here
+            if self._units[node] & ENDS_A_RUN:
                 match = length, self._replacement(node)
         return match
-
-    def _alone(self, character: str) -> tuple[str, bytes]:
-        """A character's own replacement, and the bytes with which a longer run can go on."""
-        if (known := self._cache.get(character)) is None:
-            known = character, b""
-            if node := self._walk(0, character.encode()):
-                known = self._longest_match(character)[1], self._following(node)
-            if len(self._cache) < MAX_CACHED_CHARACTERS:
-                self._cache[character] = known
-        return known
 
     def _walk(self, node: int, data: bytes) -> int | None:
         for byte in data:
             node = self._children(node) ^ byte
-            if not byte or node >= len(self._units) or self._units[node] & 0x800000FF != byte:
+            if not byte or node >= len(self._units) or self._units[node] & LABEL != byte:
                 return None
         return node
 
-    def _following(self, node: int) -> bytes:
+    def _following(self, character: str) -> str:
+        """The bytes, as Latin-1, with which a run that begins with this character can go on."""
+        if not (node := self._walk(0, character.encode())):
+            return ""
         units, base = self._units, self._children(node)
         inside = (byte for byte in range(1, 256) if base ^ byte < len(units))
-        return bytes(byte for byte in inside if units[base ^ byte] & 0x800000FF == byte)
+        return "".join(chr(byte) for byte in inside if units[base ^ byte] & LABEL == byte)
 
     def _children(self, node: int) -> int:
         unit = self._units[node]
-        return node ^ (unit >> 10 << (8 if unit & 0x200 else 0))
+        offset = unit >> 10
+        return node ^ (offset << 8 if unit & IS_FAR else offset)
 
     def _replacement(self, node: int) -> str:
         try:
-            start = 4 + 4 * len(self._units) + (self._units[self._children(node)] & 0x7FFFFFFF)
+            start = 4 + 4 * len(self._units) + (self._units[self._children(node)] & VALUE)
             end = self.charsmap.index(0, start, start + LONGEST_REPLACEMENT)
             return self.charsmap[start:end].decode()
         except (IndexError, ValueError):
@@ -100,8 +101,12 @@ class Precompiled:
         return struct.unpack_from(f"<{count}I", self.charsmap, 4)
 
     @cached_property
-    def _cache(self) -> dict[str, tuple[str, bytes]]:
-        return {}
+    def _one_by_one(self) -> CharacterMap:
+        return CharacterMap(lambda character: self._longest_match(character)[1])
+
+    @cached_property
+    def _next_bytes(self) -> CharacterMap:
+        return CharacterMap(self._following)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"charsmap": self.charsmap}

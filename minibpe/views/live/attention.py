@@ -12,9 +12,10 @@ from minibpe.tensors.gpt2.transformer import HEADS, attend, layer_norm
 from minibpe.tensors.gpt2.weights import TOKENS, block_weights
 from minibpe.tokenizer import Tokenizer
 from minibpe.views import draw
-from minibpe.views.draw import Html, cell, tag
+from minibpe.views.draw import Html, cell
 from minibpe.views.live.view import LiveView
 from minibpe.views.pictures.tokens import checked_tokenizer
+from minibpe.views.reading_order import sides_of
 
 MAX_TOKENS = 24
 SHADE = "#2b87c4"  # a mid tone, on which both black and white figures can be read
@@ -32,13 +33,12 @@ def show_attention(gpt2: Tokenizer, text: str, head: int = 0) -> LiveView:
     embedding, weights = Embedding.pretrained("gpt2"), block_weights()
 
     def picture(text: str, head: int) -> Html:
-        ids = gpt2.encode(text)
+        ids = gpt2.encode(text, allowed_special=())
         if not ids:
             return draw.note(_("Type a few words."))
-        _output, attention = attend(
-            layer_norm(embedding(ids[:MAX_TOKENS]), weights, "ln_1"), weights
-        )
-        grid = attention_grid([gpt2.token_bytes(i) for i in ids[:MAX_TOKENS]], attention[head])
+        shown = ids[:MAX_TOKENS]
+        _output, attention = attend(layer_norm(embedding(shown), weights, "ln_1"), weights)
+        grid = attention_grid(list(map(gpt2.token_bytes, shown)), attention[head])
         notes = [_("Head {head}: what each row takes from each column, in %.").format(head=head)]
         if len(ids) > MAX_TOKENS:
             notes.append(_("Only the first {count} tokens are drawn.").format(count=MAX_TOKENS))
@@ -50,6 +50,7 @@ def show_attention(gpt2: Tokenizer, text: str, head: int = 0) -> LiveView:
 
 def attention_grid(tokens: Sequence[bytes], attention: Any) -> Html:
     """A triangle. Each column's token stands on top of it, in the room that the triangle leaves."""
+    behind, ahead = sides_of(*tokens)
 
     def share(value: float) -> Html:
         percent = round(100 * float(value))
@@ -57,16 +58,13 @@ def attention_grid(tokens: Sequence[bytes], attention: Any) -> Html:
         return cell(percent, style=f"width:2.2em;padding:0 0.1em;line-height:1.4;{colour}")
 
     def column_name(column: int) -> Html:
-        name = draw.label(tokens[column])
-        return cell(
-            "↓", name, span=len(tokens) - column + 1, style="text-align:left;padding-left:0.4em"
-        )
+        style = f"text-align:{behind};padding:0 0.4em"
+        return cell("↓", draw.label(tokens[column]), span=len(tokens) - column + 1, style=style)
 
     rows = [[cell(), column_name(0)]]
     for row, token in enumerate(tokens):
-        name = cell(
-            tag("b", draw.label(token)), style="text-align:right;padding-right:0.4em;width:1em"
-        )
+        style = f"text-align:{ahead};padding:0 0.4em;width:1em"
+        name = cell(draw.bold(draw.label(token)), style=style)
         after = column_name(row + 1) if row + 1 < len(tokens) else cell()
         rows.append([name, *map(share, attention[row, : row + 1]), after])
-    return draw.bare_table(rows)
+    return draw.facing(tokens, draw.bare_table(rows))

@@ -20,11 +20,13 @@ from minibpe.views.pictures.tokens import (
     symbol_of,
     title,
 )
+from minibpe.views.reading_order import levels_of, sides_of
 
 MAX_CHARACTERS = 500
 LINE_WIDTH = 21  # of a block, in em, roughly. One fits a phone, and two fit a slide
 COLOURS = ("blue", "green", "yellow", "plain", "orange")  # unlike the special and the unknown
 CHIP = "margin:2px 1px;padding:0 0.15em;border-radius:0.25em;line-height:1.3"
+BLOCKS = f"{draw.WRAPPING};gap:0.6em 0"
 ID = f"display:block;{draw.SMALL};line-height:1.1;opacity:0.8"
 
 
@@ -80,15 +82,8 @@ def comparison(
     names, rows = [], []
     for (name, tokenizer), tone in zip(tokenizers.items(), cycle(COLOURS)):
         names.append(draw.chip(join([name]), tone))
-        rows.append(
-            cells(
-                tokenizer,
-                text,
-                tone,
-                ids,
-                allowed_by(tokenizer, tokenizers.values(), allowed_special),
-            )
-        )
+        allowed = allowed_by(tokenizer, tokenizers.values(), allowed_special)
+        rows.append(cells(tokenizer, text, tone, ids, allowed))
     counts = [sum(len(cell.chips) for cell in row) for row in rows]
     chart = draw.bars((name, n, counted(n, "token")) for name, n in zip(names, counts, strict=True))
 
@@ -97,9 +92,9 @@ def comparison(
     indent = 1 + max(em(str(name)) for name in tokenizers)
     bounds = list(lines(text, rows, indent))
     tables = draw.level_tables(titles, (block(text, rows, *each, ids) for each in bounds))
-    table = tag(
-        "div", draw.wrapping(*kept_together(tables, bounds, rows)), style="margin-top:0.5em"
-    )
+    texts, groups = zip(*kept_together(text, tables, bounds, rows), strict=True)
+    ordered = draw.in_reading_order(texts, groups, style=BLOCKS)
+    table = tag("div", ordered, style=f"{BLOCKS};margin-top:0.5em")
     return join([chart, draw.unstyled(draw.visible(text)), table, warning])
 
 
@@ -150,9 +145,7 @@ def drawn(chip: Chip, open_sides: Sequence[str] = (), ids: bool = False) -> Html
     style = f"flex-grow:{chip.share};{CHIP};{draw.TONES[chip.tone]}"
     if open_sides:
         style = style.replace("outline", "border") + f";height:{2.25 if ids else 1.3}em"
-    for side in open_sides:
-        style += f";margin-{side}:0;border-{side}:0"
-        style += f";border-top-{side}-radius:0;border-bottom-{side}-radius:0"
+    style += "".join(map(draw.open_at, open_sides))
     return tag("span", chip.label, style=style, title=chip.tip)
 
 
@@ -168,48 +161,55 @@ def lines(text: str, rows: list[list[Cell]], indent: float = 0) -> Iterator[tupl
     crossed = Counter(at for row in rows for cell in row for at in range(cell.start + 1, cell.end))
     last = len(text) + 2
     cuts = [*range(2, len(text) + 1), last]  # a template's tokens stay with the text
+    levels = levels_of(text)  # a block runs one way only
+    turns = [at + 1 for at in range(1, len(text)) if levels[at] != levels[at - 1]] + [last]
     start, room = 0, LINE_WIDTH - indent
 
     def fits(end: int) -> bool:
         return max(sum(row.get(at, 0) for at in range(start, end)) for row in widths) <= room
 
     while start < last:
-        later = [cut for cut in cuts if cut > start]
+        turn = next(cut for cut in turns if cut > start)
+        later = [cut for cut in cuts if start < cut <= turn]
         fitting = list(takewhile(fits, later)) or later[:1]
-        end = min(reversed(fitting), key=lambda cut: crossed[cut])
+        end = turn if turn in fitting else min(reversed(fitting), key=lambda cut: crossed[cut])
         yield start, end
         start, room = end, LINE_WIDTH
 
 
 def kept_together(
-    tables: list[Html], bounds: list[tuple[int, int]], rows: list[list[Cell]]
-) -> Iterator[Html]:
+    text: str, tables: list[Html], bounds: list[tuple[int, int]], rows: list[list[Cell]]
+) -> Iterator[tuple[str, Html]]:
     """Blocks that share a token stay on one line where they fit. A slide makes a pair fit."""
-    group = []
+    columns, levels = ["", *text, ""], [0, *levels_of(text), 0]
+    group, first = [], 0
     for table, (_start, end) in zip(tables, bounds, strict=True):
         group.append(table)
-        if not any(cell.start < end < cell.end for row in rows for cell in row):
+        is_shared = any(cell.start < end < cell.end for row in rows for cell in row)
+        if not is_shared or levels[end] != levels[end - 1]:
             kind = "minibpe-pair" if len(group) == 2 else ""
-            yield draw.wrapping(*group, kind=kind) if len(group) > 1 else table
-            group = []
+            joined = draw.wrapping(*group, kind=kind) if len(group) > 1 else table
+            yield "".join(columns[first:end]), joined
+            group, first = [], end
 
 
 def block(text: str, rows: list[list[Cell]], start: int, end: int, ids: bool) -> list[list[Html]]:
     rule = f"border-bottom:1px solid {draw.GREY}80"
-    table = [[draw.cell(draw.visible(c), style=rule) for c in ["", *text, ""][start:end]]]
+    characters = ["", *text, ""][start:end]
+    behind, ahead = sides_of(*characters)
+    table = [[draw.cell(draw.visible(character), style=rule) for character in characters]]
     for row in rows:
         line, column = [], start
         for cell in (cell for cell in row if start < cell.end and cell.start < end):
             left, right = max(cell.start, start), min(cell.end, end)
             *whole, last = cell.chips
-            open_sides = ["right"] if cell.end > end else []
+            open_sides = [ahead] if cell.end > end else []
             if cell.start < start:
                 whole, last = [], Chip(draw.unstyled("←"), last.tone, 1, "")
-                open_sides.append("left")
+                open_sides.append(behind)
             chips = [*map(drawn, whole), drawn(last, open_sides, ids)]
             line += [draw.cell()] * (left - column)
-            content = tag("div", draw.parted(chips), style="display:flex")
-            line.append(draw.cell(content, span=right - left))
+            line.append(draw.cell(draw.flex(draw.parted(chips)), span=right - left))
             column = right
         table.append(line)
     return table

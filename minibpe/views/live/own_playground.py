@@ -1,15 +1,16 @@
 """A playground for a tokenizer that a student wrote: two functions, and their tables."""
 
 from collections.abc import Callable, Mapping
+from itertools import cycle
 from numbers import Integral
 from typing import Any
 
 from minibpe.errors import MinibpeError
-from minibpe.support.guard import FAILURES, describe_failure, line_limit
 from minibpe.support.language import _, ngettext
 from minibpe.views import draw
-from minibpe.views.draw import Html, join, tag
-from minibpe.views.live.view import LiveView
+from minibpe.views.draw import Html, join
+from minibpe.views.guarded import guarded
+from minibpe.views.live.view import UNSEEN_INPUT, LiveView
 from minibpe.views.pictures.tokens import shortened
 
 MAX_CHARACTERS = 500
@@ -52,13 +53,8 @@ class OwnPlayground(LiveView):
             advice = _("encode must return a list of IDs of the vocab, not {answer}.")
             raise MinibpeError(advice.format(answer=f"{ids!r:.60}"))
         tokens = [known[token_id] for token_id in ids]
-        drawn = [
-            draw.captioned(
-                draw.chip(token, draw.CYCLE[at % len(draw.CYCLE)]),
-                tag("span", ids[at], style="padding:0 0.2em"),
-            )
-            for at, token in enumerate(tokens)
-        ]
+        chips = map(draw.chip, tokens, cycle(draw.CYCLE))
+        row = draw.tied(tokens, list(map(draw.captioned, chips, ids)))
         decoded = run(self._decode, ids, vocab)
         if decoded == text:
             verdict = draw.note(_("✓ Decoding gives the text back."))
@@ -69,15 +65,10 @@ class OwnPlayground(LiveView):
             "{name}: {count:,} tokens, from a vocabulary of {size:,}",
             len(ids),
         ).format(name=name, count=len(ids), size=len(vocab))
-        row = tag("div", draw.tied(tokens, drawn), style="font-size:1.15em")
-        return draw.section(title, row, verdict)
+        return draw.section(title, draw.sized(1.15, row), verdict)
 
 
 def run(function: Callable[..., Any], *arguments: Any) -> Any:
     """A loop that never ends would freeze the kernel, with no cell to interrupt."""
-    try:
-        with line_limit(function, input_size=50_000):
-            return function(*arguments)
-    except FAILURES as error:
-        name = getattr(function, "__name__", "")
-        raise MinibpeError(f"{name}: {describe_failure(function, error)}") from error
+    with guarded(function, UNSEEN_INPUT, f"{getattr(function, '__name__', '')}:"):
+        return function(*arguments)

@@ -1,29 +1,26 @@
 """One sentence, taken for real through every stage between a text and a Transformer."""
 
-import tempfile
-import warnings
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from minibpe.corpora.named import corpus
-from minibpe.errors import MinibpeError, MinibpeWarning
+from minibpe.errors import MinibpeError
 from minibpe.formats.loading import load
 from minibpe.support.language import N_, _
-from minibpe.tensors import Embedding, dropout, get_batch, write_bin
+from minibpe.tensors import Embedding, dropout, get_batch
 from minibpe.tensors.embedding import Vectors
-from minibpe.tensors.gpt2.transformer import Weights, block
-from minibpe.tensors.gpt2.weights import BLOCK, WIDTH, block_weights
+from minibpe.tensors.gpt2.transformer import block
+from minibpe.tensors.gpt2.weights import BLOCK, WIDTH, Weights, block_weights
 from minibpe.tokenizer import Tokenizer
 from minibpe.training.from_scratch import train
 from minibpe.views import draw
 from minibpe.views.draw import Html, join, tag
 from minibpe.views.live.portable import redrawn, saved_vocabulary
 from minibpe.views.live.view import LiveView, Screen
-from minibpe.views.picture import static_file, surface
+from minibpe.views.picture import static_file
 from minibpe.views.pictures.tokens import byte_chips, id_chips, shortened, tie, token_chips
 
 MAX_CHARACTERS = 200
@@ -42,6 +39,14 @@ STAGES = {  # each one's lesson, and what it does
     N_("Dropout"): ("12_embeddings", N_("In training, a random tenth is set to zero: ×.")),
     N_("Transformer"): ("12_embeddings", N_("Each token draws on itself and those before it.")),
 }
+STAND_INS = N_("This is not GPT-2, but a small tokenizer trained just now, and random numbers.")
+NO_GPT2 = N_(
+    "GPT-2 could not be loaded, so this uses a small tokenizer trained just now, and random "
+    "numbers. To see why, run minibpe doctor in a terminal."
+)
+NO_VECTORS = N_(
+    "These tokens' vectors could not be fetched. With no network, use Pipeline(pretrained=False)."
+)
 
 
 class Pipeline(LiveView):
@@ -59,20 +64,13 @@ class Pipeline(LiveView):
         self, text: str = "Hello, world!", *, pretrained: bool = True, device: Any = None
     ) -> None:
         self._device, parts = device, None
-        self._source = draw.note(
-            _("This is not GPT-2, but a small tokenizer trained just now, and random numbers.")
-        )
+        self._source = draw.note(_(STAND_INS))
         if pretrained:
             try:
                 parts = load("gpt2"), Embedding.pretrained("gpt2"), block_weights()
                 self._source = Html()
             except MinibpeError:
-                self._source = draw.problem(
-                    _(
-                        "GPT-2 could not be loaded, so this uses a small tokenizer trained just "
-                        "now, and random numbers. To see why, run minibpe doctor in a terminal."
-                    )
-                )
+                self._source = draw.problem(_(NO_GPT2))
         self._tokenizer, self._embedding, self._block = parts or stand_ins()
         super().__init__(self._picture, text, title=_("Pipeline"))
         if device is None and (vocabulary := saved_vocabulary(self._tokenizer)):
@@ -85,7 +83,6 @@ class Pipeline(LiveView):
         self._drawn: Future[None] = Future()
         self.widget.children = [self.controls["text"], self._upper, self._lower]
         self.widget.layout.grid_gap = "0"
-        self.controls["text"].rows = 1
         self._redraw(None)
 
     def _picture(self, text: str) -> Html:
@@ -94,12 +91,12 @@ class Pipeline(LiveView):
 
     def _redraw(self, change: object) -> None:
         upper, ids, chips = self._as_far_as_the_batch(self.text)
-        self._upper.html = live(upper)
+        self._upper.show(upper)
         self._drawn.cancel()  # if it has not begun, it is out of date
         self._drawn = self._worker.submit(self._catch_up, ids, chips)
 
     def _catch_up(self, ids: list[int], chips: list[Html]) -> None:
-        self._lower.html = live(self._from_the_vectors_on(ids, chips))
+        self._lower.show(self._from_the_vectors_on(ids, chips))
 
     def _as_far_as_the_batch(self, text: str) -> tuple[Html, list[int], list[Html]]:
         """The first six stages, and then the IDs in x, and their tokens as drawn."""
@@ -112,25 +109,19 @@ class Pipeline(LiveView):
         encoded = token_stages(warning, tied, id_chips(tokens, linked=True))
         if len(tokens) < 2:
             return top + redrawn(encoded, too_short()), [], []
+        ids = [token.id for token in tokens]
+        block_size = min(len(ids) - 1, BLOCK_SIZE)
         try:
-            data, x, y = self._write_and_read(text, min(len(tokens) - 1, BLOCK_SIZE))
+            x, y = get_batch(ids, 1, block_size, seed=BATCH_SEED, device=self._device)
         except MinibpeError as error:
             return top + redrawn(encoded, draw.problem(error)), [], []
-        on_disk = byte_chips(tokens, [data[at : at + 2] for at in range(0, len(data), 2)])
-        ids, window = [token.id for token in tokens], [*x[0].tolist(), int(y[0, -1])]
+        on_disk = byte_chips(tokens, [each.to_bytes(2, "little") for each in ids])
+        window = [*x[0].tolist(), int(y[0, -1])]
         start = next(i for i in range(len(ids)) if ids[i : i + len(window)] == window)
         chips = chips[start : start + len(window)]
-        shape = f"{x.shape[0]} × {x.shape[1]}"
-        batched = batch_stages(on_disk, x_and_y(chips), x.tolist(), shape, x.device)
+        batch = draw.facing([text], x_and_y(chips))
+        batched = batch_stages(on_disk, batch, x.tolist(), f"1 × {block_size}", x.device)
         return top + redrawn(encoded, batched), window[:-1], chips[:-1]
-
-    def _write_and_read(self, text: str, block_size: int) -> tuple[bytes, Any, Any]:
-        with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
-            warnings.simplefilter("ignore", MinibpeWarning)  # that the text is a file's name
-            write_bin(self._tokenizer, text, folder, val_fraction=0)
-            path = Path(folder, "train.bin")
-            x, y = get_batch(path, 1, block_size, seed=BATCH_SEED, device=self._device)
-            return path.read_bytes(), x, y
 
     def _from_the_vectors_on(self, ids: list[int], chips: list[Html]) -> Html:
         if not ids:
@@ -138,34 +129,23 @@ class Pipeline(LiveView):
         try:
             what, where = self._embedding.wte[ids], self._embedding.wpe[: len(ids)]
         except MinibpeError:
-            return draw.problem(
-                _(
-                    "These tokens' vectors could not be fetched. With no network, use "
-                    "Pipeline(pretrained=False)."
-                )
-            )
+            return draw.problem(_(NO_VECTORS))
         total = what + where
         dropped = dropout(total, 0.1, seed=0).astype(np.float32)
         output, attention = block(dropped, self._block)
         titles = ["", _("which token"), "", _("which place"), "", _("both")]
-        sums = [
-            [chip, strip(what[i]), "+", strip(where[i]), "=", strip(total[i])]
-            for i, chip in enumerate(chips)
-        ]
-        zeroed = [
-            [chip, strip(row, width="0.9em")] for chip, row in zip(chips, dropped, strict=True)
-        ]
         shares = attention.mean(axis=0)  # over the heads
-        mixed = [
-            [chip, strip(output[i], 3), mixture(shares[i, : i + 1], chips)]
-            for i, chip in enumerate(chips)
-        ]
+        sums, zeroed, mixed = [], [], []
+        for i, chip in enumerate(chips):
+            sums.append([chip, strip(what[i]), "+", strip(where[i]), "=", strip(total[i])])
+            zeroed.append([chip, strip(dropped[i], width="0.9em")])
+            mixed.append([chip, strip(output[i], 3), mixture(shares[i, : i + 1], chips)])
         embedded = stage("wte + wpe", aligned([titles, *sums]))
         attended = stage("Transformer", aligned([["", "", _("draws on")], *mixed]))
         return join([embedded, stage("Dropout", aligned(zeroed)), attended])
 
     def _standalone(self) -> Html:
-        return self._still(self.picture(), script=f"\n{LINKS}\nlinkToPages();")
+        return self._still(self.picture(), script=f"{LINKS}\nlinkToPages();")
 
 
 def stand_ins() -> tuple[Tokenizer, Embedding, Weights]:
@@ -175,39 +155,26 @@ def stand_ins() -> tuple[Tokenizer, Embedding, Weights]:
     embedding.wte, embedding.wpe = 5 * embedding.wte, 5 * embedding.wpe  # so that colours show
     normal, weights = np.random.default_rng(0).standard_normal, {}
     for name, shape in BLOCK.items():
-        is_scale = ".ln_" in name and name.endswith("weight")  # a layer norm's, which starts at 1
+        is_scale = name.startswith("ln_") and name.endswith("weight")  # a layer norm's starts at 1
         centre = 1.0 if is_scale else 0.0
-        weights[name.removeprefix("h.0.")] = centre + 0.02 * normal(shape, dtype=np.float32)
+        weights[name] = centre + 0.02 * normal(shape, dtype=np.float32)
     return tokenizer, embedding, weights
-
-
-def live(html: Html) -> str:
-    """Following a link inside a widget would reload JupyterLab, so these open in a new tab."""
-    return str(surface(html)).replace("<a ", '<a target="_blank" ')
 
 
 def stage(name: str, *content: object) -> Html:
     """One row: a link to the stage's lesson, what the stage made, and a few words about it."""
     lesson, words = STAGES[name]
-    link = tag(
-        "a",
-        _(name),
-        style="font-weight:700;color:#2b87c4;text-decoration:underline",
-        href=f"{lesson}.ipynb",
-        class_="minibpe-lesson",
-    )
+    style = "font-weight:700;color:#2b87c4;text-decoration:underline"
+    link = tag("a", _(name), style=style, href=f"{lesson}.ipynb", class_="minibpe-lesson")
     told = _(words).format(width=WIDTH, shown=NUMBERS_SHOWN)
     about = _("{what} Lesson\u00a0{number}.").format(what=told, number=int(lesson[:2]))
-    title = tag(
-        "div",
-        tag("span", link, " ", style="width:7.6em;flex-shrink:0"),
-        tag("span", about, style=f"{draw.SMALL};line-height:1.15;opacity:0.8"),
-        style="display:flex;align-items:center;width:21em",
-    )
+    named = tag("span", link, " ", style="width:7.6em;flex-shrink:0")
+    aside = tag("span", about, style=f"{draw.SMALL};line-height:1.15;opacity:0.8")
+    title = draw.flex(named, aside, style="align-items:center;width:21em")
     made = tag("div", *content, style="flex-grow:1;width:20em;min-width:0")
     rail = f"max-width:64em;border-left:3px solid {draw.BLUE};border-bottom:1px solid {draw.GREY}30"
-    row = "display:flex;flex-wrap:wrap;align-items:center;gap:0 0.5em;padding:1px 0 1px 0.6em"
-    return tag("div", title, made, style=f"{row};{rail}")
+    row = "flex-wrap:wrap;align-items:center;gap:0 0.5em;padding:1px 0 1px 0.6em"
+    return draw.flex(title, made, style=f"{row};{rail}")
 
 
 def token_stages(warning: Html, tokens: Html, ids: Html) -> Html:
@@ -216,16 +183,13 @@ def token_stages(warning: Html, tokens: Html, ids: Html) -> Html:
 
 def batch_stages(on_disk: Html, batch: Html, x: object, shape: str, device: object) -> Html:
     where = _("{shape}, on the device “{device}”").format(shape=shape, device=device)
-    tensor = stage("Tensor", draw.chip(draw.code(x), "plain"), " ", small(where))
+    aside = tag("span", where, style=f"{draw.SMALL};opacity:0.8")
+    tensor = stage("Tensor", draw.chip(draw.code(x), "plain"), " ", aside)
     return join([stage(".bin file", on_disk), stage("Batch", batch), tensor])
 
 
 def too_short() -> Html:
     return draw.note(_("Type some more: a batch needs two tokens."))
-
-
-def small(text: object) -> Html:
-    return tag("span", text, style=f"{draw.SMALL};opacity:0.8")
 
 
 def x_and_y(chips: list[Html]) -> Html:
@@ -249,11 +213,11 @@ def strip(vector: Vectors, full: float = 0.3, width: str = "0.55em") -> Html:
         style = f"width:{width};height:1.2em;text-align:center;background:{colour}"
         cells.append(tag("span", "" if value else "×", style=style, title=f"{value:.2f}"))
     figures = draw.unstyled(" ", " ".join(f"{value:.2f}" for value in values[:3]), " …")
-    return tag("div", *cells, figures, style="display:flex")
+    return draw.flex(*cells, figures)
 
 
 def mixture(shares: Vectors, chips: list[Html]) -> Html:
     """The three tokens with the greatest shares, in the order of the text."""
     top = sorted(np.argsort(-shares, kind="stable")[:3].tolist())
     parts = (tag("span", chips[i], f" {shares[i]:.0%}", style="white-space:nowrap") for i in top)
-    return Html(" ").join(parts)
+    return join(parts, " ")

@@ -4,11 +4,12 @@ from functools import lru_cache
 
 import ipywidgets
 
+from minibpe.models.bpe import BPE
 from minibpe.pipeline.pretokenizer import Allowed
 from minibpe.support.language import _
 from minibpe.tokenizer import Tokenizer
 from minibpe.views import draw
-from minibpe.views.draw import Html, counted, tag
+from minibpe.views.draw import Html, counted
 from minibpe.views.live.portable import redrawn, saved_vocabulary
 from minibpe.views.live.view import LiveView
 from minibpe.views.pictures.tokens import (
@@ -16,8 +17,7 @@ from minibpe.views.pictures.tokens import (
     checked_tokenizer,
     id_chips,
     shortened,
-    tie,
-    token_chips,
+    token_row,
 )
 
 MAX_CHARACTERS = 1000
@@ -41,7 +41,7 @@ class Playground(LiveView):
         self._tokenizer = tokenizer = checked_tokenizer(tokenizer)
         self._allowed_special = allowed_special
         self._with_merges = lru_cache(maxsize=1)(tokenizer.with_merges)
-        self._merges = len(tokenizer.merges)
+        self._merges = tokenizer.model.merge_count if isinstance(tokenizer.model, BPE) else 0
         slider = ipywidgets.IntSlider(
             value=tokenizer.vocab_size,
             min=max(tokenizer.vocab_size - self._merges, 0),
@@ -64,12 +64,11 @@ class Playground(LiveView):
             tokenizer = self._with_merges(self._merges - dropped)
         text, warning = shortened(text, MAX_CHARACTERS)
         tokens = tokenizer.explain(text, allowed_special=self._allowed_special).tokens
+        counts = [(len(tokens), "token"), (len(text), "character"), (len(text.encode()), "byte")]
         return playground_layout(
-            token_count=counted(len(tokens), "token"),
-            character_count=counted(len(text), "character"),
-            byte_count=counted(len(text.encode()), "byte"),
+            counts=[counted(number, noun) for number, noun in counts],
             title=_("Tokens, from a vocabulary of {size:,}").format(size=size),
-            tokens=tie(tokenizer, tokens, token_chips(tokenizer, tokens, linked=True)),
+            tokens=token_row(tokenizer, tokens, linked=True),
             ids=id_chips(tokens, linked=True),
             data=byte_chips(tokens, [token.data for token in tokens]),
             warning=warning,
@@ -77,22 +76,10 @@ class Playground(LiveView):
 
 
 def playground_layout(
-    *,
-    token_count: str,
-    character_count: str,
-    byte_count: str,
-    title: str,
-    tokens: Html,
-    ids: Html,
-    data: Html,
-    warning: Html,
+    counts: list[str], title: str, tokens: Html, ids: Html, data: Html, warning: Html
 ) -> Html:
-    sizes = draw.fill(
-        _("{tokens} for {characters}, {bytes}"),
-        tokens=tag("b", token_count),
-        characters=character_count,
-        bytes=byte_count,
-    )
-    row = draw.section(title, tag("div", tokens, style="font-size:1.2em"))
+    sentence = _("{tokens} for {characters}, {bytes}")
+    sizes = draw.fill(sentence, tokens=draw.bold(counts[0]), characters=counts[1], bytes=counts[2])
+    row = draw.section(title, draw.sized(1.2, tokens))
     numbers = draw.columns(draw.section(_("IDs"), ids), draw.section(_("Bytes"), data))
     return redrawn(draw.headline(sizes), row, numbers, warning)

@@ -8,9 +8,9 @@ import re
 from hashlib import sha256
 from typing import Any
 
-from minibpe.fast.ranked_bpe import RankedBPE
 from minibpe.formats.well_known import LLAMA3_PATTERN, QWEN_PATTERN
 from minibpe.models.bpe import BPE
+from minibpe.models.ranked_bpe import RankedBPE
 from minibpe.text.split import WORD_PATTERNS, FindAll
 from minibpe.text.unicode import BYTE_SPELLING
 from minibpe.tokenizer import Tokenizer
@@ -19,11 +19,11 @@ from minibpe.views.draw import Html, tag
 Tables = dict[str, Any]
 
 MAX_SAVED_MERGES = 16_384  # a merge adds about 8 bytes to the notebook
-PUBLISHED = {  # the names that load() knows, and the checksum of each one's tables
+PUBLISHED = {  # the names that load() knows, and the checksum of each one
     "gpt2": "6c5a2a8ed51035e2",
-    "gpt-4": "6a92934b21b987ad",
-    "gpt-4o": "ed91f0af33a42820",
-    "qwen": "b21cfc0347fd0f57",
+    "gpt-4": "060c87e3e1c715da",
+    "gpt-4o": "499f115bf090cbaf",
+    "qwen": "c2496ead089a23c3",
 }
 EXACT_SPLITS = {  # the patterns that mean just the same after `in_javascript`
     *(WORD_PATTERNS[name] for name in ("gpt2", "gpt4", "gpt4o", "none")),
@@ -38,14 +38,17 @@ def redrawn(*children: object) -> Html:
 
 def saved_vocabulary(tokenizer: Tokenizer) -> Tables | str | None:
     """What a saved output carries: small tables whole, published ones by name, and no others."""
-    tables = tables_of(tokenizer)
-    if tables is None or len(tokenizer.merges) <= MAX_SAVED_MERGES:
-        return tables
-    return published_name(tables)
+    model = tokenizer.model
+    is_small = isinstance(model, BPE) and model.merge_count <= MAX_SAVED_MERGES
+    return tables_of(tokenizer) if is_small else published_name(tokenizer)
 
 
-def published_name(tables: Tables | None) -> str | None:
-    checksum = sha256(json.dumps(tables).encode()).hexdigest()[:16]
+def published_name(tokenizer: Tokenizer) -> str | None:
+    """Ranked tokens decide their merges, which take a second to work out."""
+    model = tokenizer.model
+    is_ranked = isinstance(model, RankedBPE) and only_merges_bytes(tokenizer, model)
+    content = [split_of(tokenizer), model.vocab] if is_ranked else tables_of(tokenizer)
+    checksum = sha256(json.dumps(content).encode()).hexdigest()[:16]
     return next((name for name, known in PUBLISHED.items() if known == checksum), None)
 
 
@@ -81,15 +84,14 @@ def tables_of(tokenizer: Tokenizer) -> Tables | None:
 
 
 def only_merges_bytes(tokenizer: Tokenizer, model: BPE) -> bool:
-    merging_reaches_every_token = isinstance(model, RankedBPE) and len(model.vocab) == len(
-        BYTE_SPELLING
-    ) + len(model.merges)
+    bytes_and_merges = len(BYTE_SPELLING) + model.merge_count
+    reaches_every_token = isinstance(model, RankedBPE) and len(model.vocab) == bytes_and_merges
     return (
         tokenizer.byte_level
         and all(token.special for token in tokenizer.added_tokens)
         and not (tokenizer.normalizers or tokenizer.template.before or tokenizer.template.after)
         and not model.end_of_word
-        and (merging_reaches_every_token or not model.whole_words_first)
+        and (reaches_every_token or not model.whole_words_first)
     )
 
 

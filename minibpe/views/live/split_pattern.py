@@ -10,13 +10,12 @@ import regex
 from minibpe.errors import MinibpeError
 from minibpe.formats.well_known import QWEN_PATTERN
 from minibpe.support.language import N_, _
-from minibpe.text.quirks.foreign_pattern import PART, RefusedPattern, compile_foreign, within_time
-from minibpe.text.quirks.python_pattern import in_oniguruma
+from minibpe.text.quirks.foreign_pattern import PART, RefusedPattern, translate, within_time
 from minibpe.text.split import GPT2_PATTERN, GPT4_PATTERN, GPT4O_PATTERN
 from minibpe.training.splits import SplitChoice
 from minibpe.views import draw
 from minibpe.views.draw import Html, counted, join, tag
-from minibpe.views.live.view import LiveView
+from minibpe.views.live.view import LiveView, text_box
 from minibpe.views.pictures.tokens import shortened
 
 MAX_CHARACTERS = 500
@@ -26,6 +25,9 @@ COLOURS = (
     *(draw.YELLOW, draw.RED, VIOLET, draw.GREY),
 )
 CHIP = "display:inline-block;padding:0 0.25em;margin:2px;border-radius:0.25em;word-break:break-all"
+FLAGS = {"i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL, "x": re.VERBOSE}
+OPENING_FLAGS = re.compile(r"\A\(\?[imsx]+\)")
+UNCLOSED_PROPERTY = re.compile(r"\\[pP]\{[\w =]*+(?!\})")  # regex would take it for plain letters
 
 
 class RealPattern(NamedTuple):
@@ -68,13 +70,14 @@ class Piece(NamedTuple):
 def show_split(text: str, split: SplitChoice = "gpt2") -> LiveView:
     """A text, a pattern to choose or edit, and each piece in the colour of the part that cut it.
 
-    `split` is "gpt2", "gpt4", "gpt4o", "qwen" or a compiled pattern.
+    `split` is "gpt2", "gpt4", "gpt4o", "qwen" or a compiled pattern. It is read as `regex` does.
 
     >>> show_split("It's 2024", "gpt4")
     <Split: "It's 2024">
     """
-    if isinstance(split, re.Pattern | regex.Pattern):
-        source = in_oniguruma(split)
+    if isinstance(split, re.Pattern | regex.Pattern) and isinstance(split.pattern, str):
+        flags = "".join(letter for letter, flag in FLAGS.items() if split.flags & flag)
+        source = (f"(?{flags})" if flags else "") + OPENING_FLAGS.sub("", split.pattern)
     elif isinstance(split, str) and split in REAL_PATTERNS:
         source = REAL_PATTERNS[split].source
     else:
@@ -84,7 +87,7 @@ def show_split(text: str, split: SplitChoice = "gpt2") -> LiveView:
         )
     options = {real.model: real.source for real in REAL_PATTERNS.values()} | {_("Your own"): ""}
     menu = ipywidgets.Dropdown(options=options, description=_("Split"))
-    editor = ipywidgets.Textarea(source, description=_("Pattern"), rows=4, layout={"width": "auto"})
+    editor = text_box(source, description=_("Pattern"))
 
     def name_the_pattern(change: object = None) -> None:
         menu.value = editor.value if editor.value in options.values() else ""
@@ -119,10 +122,34 @@ def parts_of(source: str) -> list[str]:
 
 def with_named_parts(source: str) -> "regex.Pattern[str]":
     """The same pattern with a group round each part, so that a match tells which part made it."""
-    compile_foreign(source)  # so that an error quotes what was typed
-    flags = "(?i)" if source.startswith("(?i)") else ""
-    parts = enumerate(parts_of(source.removeprefix(flags)), 1)
-    return compile_foreign(flags + "|".join(f"(?<part_{number}>{part})" for number, part in parts))
+    body = OPENING_FLAGS.sub("", source)
+    named = (f"(?<part_{number}>{part})" for number, part in enumerate(parts_of(body), 1))
+    return regex.compile(source.removesuffix(body) + "|".join(named))
+
+
+def require_sound(source: str) -> None:
+    """Raise regex.error, with the place, for what `regex` refuses or this picture cannot draw."""
+    skeleton = ""
+    for item in PART.finditer(source):
+        if unclosed := UNCLOSED_PROPERTY.match(source, item.start()):
+            raise regex.error(_("a } is missing"), source, unclosed.end())
+        if re.fullmatch(r"\\[1-9]", item[0]):  # our own groups would change what it refers to
+            raise regex.error(_("here, a group must be referred to by name"), source, item.start())
+        if item[0].startswith("("):
+            skeleton += "("
+        else:
+            skeleton += item[0] if item[0][0] in "){*+?" else "x"
+    translate(skeleton)  # refuses repeats that would fill the memory, as (a{9999}){9999} would
+    regex.compile(source)
+
+
+def fault(source: str, error: Any) -> Html:
+    """A regex.error's reason, and the pattern as typed, with a mark where reading stopped."""
+    at = len(source) if error.pos is None else error.pos
+    marked = [draw.visible(source[:at]), draw.chip("▲", "bad"), draw.visible(source[at:])]
+    where = tag("div", draw.code(join(marked)), style="word-break:break-all")
+    told = draw.problem(_("This pattern cannot be used as it is: {why}").format(why=error.msg))
+    return told + where
 
 
 def pieces_of(text: str, pattern: "regex.Pattern[str]") -> list[Piece]:
@@ -150,10 +177,12 @@ def split_picture(text: str, pattern: str, menu: str = "") -> Html:
     if not pattern:
         return draw.note(_("Type a pattern, or choose one from the menu."))
     try:
+        require_sound(pattern)
         compiled = with_named_parts(pattern)
-    except RefusedPattern as error:
-        why = f"The pattern {error.problem}."
-        return join([draw.problem(_("This pattern cannot be used as it is.")), draw.note(why)])
+    except regex.error as error:
+        return fault(pattern, error)
+    except (RefusedPattern, OverflowError, ValueError):
+        return draw.problem(_("This pattern is too large. Use smaller repeats, or fewer."))
     try:
         pieces = pieces_of(text, compiled)
     except RefusedPattern:
@@ -161,7 +190,8 @@ def split_picture(text: str, pattern: str, menu: str = "") -> Html:
         return draw.problem(slow)
 
     parts = parts_of(pattern)
-    row = draw.parted(piece_chip(piece, parts) for piece in pieces)
+    chips = [piece_chip(piece, parts) for piece in pieces]
+    row = draw.parted(chips, [piece.text for piece in pieces])
     drawn = draw.section(counted(len(pieces), "piece"), row)
     return join([drawn, legend(parts, pieces), warning])
 

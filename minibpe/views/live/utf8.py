@@ -43,12 +43,12 @@ def utf8_row(character: str) -> list[Html]:
         cut = bits.index("0") + 1  # every marker is some ones and then a zero
         own_bits.append(payload_bits(bits[cut:], tone))
         encoded.append(whole_byte(bits[:cut], own_bits[-1], f"{byte:02X}"))
-    gap = Html(" ")
-    return row_layout(character, code_point(character), gap.join(own_bits), gap.join(encoded))
+    before, after = draw.join(own_bits, " "), draw.join(encoded, " ")
+    return row_layout(character, code_point(character), before, after)
 
 
 def payload_bits(bits: str, tone: str) -> Html:
-    return tag("b", bits, style=draw.TONES[tone])
+    return draw.bold(bits, style=draw.TONES[tone])
 
 
 def whole_byte(marker: str, payload: Html, in_hex: str) -> Html:
@@ -65,4 +65,4 @@ def row_layout(character: str, point: Html, own_bits: Html, encoded: Html) -> li
 def bits_then_bytes(bits: Html, encoded: Html) -> Html:
     """On a narrow page, the bytes go under the bits."""
     parts = tag("div", bits, style="width:14.5em"), tag("div", encoded, style="flex:1 1 12em")
-    return tag("div", *parts, style="display:flex;flex-wrap:wrap;align-items:center")
+    return draw.flex(*parts, style="flex-wrap:wrap;align-items:center")

@@ -15,7 +15,7 @@ import traitlets
 
 from minibpe.corpora.reading import read_chunks
 from minibpe.errors import MinibpeError, MinibpeWarning
-from minibpe.formats.loading import save
+from minibpe.formats.saving import save
 from minibpe.support import limits
 from minibpe.support.files import PathLike
 from minibpe.support.language import N_, _
@@ -87,7 +87,7 @@ class Workbench:
         }
         self._screens = {step: Screen() for step in ("file", "train", "save")}
         self._stepper = ipywidgets.VBox()
-        titles = [Screen(html=str(surface(tag("b", _(step))))) for step in STEPS]
+        titles = [Screen().show(draw.bold(_(step))) for step in STEPS]
         self.widget = ipywidgets.VBox(
             [
                 *(titles[0], self._row("file", "encoding", "column"), self._screens["file"]),
@@ -108,7 +108,7 @@ class Workbench:
         return ipywidgets.HBox([self.controls[name] for name in names], layout=layout)
 
     def _say(self, step: str, *html: object) -> None:
-        self._screens[step].html = str(surface(*html))
+        self._screens[step].show(*html)
 
     @contextmanager
     def _reporting(self, step: str) -> Iterator[list[Html]]:
@@ -135,6 +135,8 @@ class Workbench:
         with self._reporting("file") as lines:
             if self._path:  # what was typed there describes the file before this one
                 self.controls["encoding"].value = self.controls["column"].value = ""
+            if self._trained_from is None:  # an error there is about the file before this one
+                self._say("train")
             self._path = None
             path = Path(self._uploads.name, Path(about["name"]).name)
             if about.get("unreadable"):
@@ -234,7 +236,7 @@ class Workbench:
                 advice = _("{file} exists, and is left as it is. Choose another name.")
                 raise MinibpeError(advice.format(file=name))
             trace = self.tokenizer.trace
-            if path.suffix.lower() == ".model" and trace and not trace.recipe.marks_spaces:
+            if path.suffix.lower() == ".model" and trace and trace.split != "metaspace":
                 raise MinibpeError(
                     _(
                         "This cannot be a .model file. End the name in .json, or set the algorithm "
@@ -260,8 +262,8 @@ class Workbench:
             settings("algorithm", "vocab_size") + self._report,
             settings("name"),
         ]
-        table = draw.table((), zip([tag("b", _(step)) for step in STEPS], rows, strict=True))
-        hint = wake_hint(_("This is a picture of the form. Run its cell to use it."))
+        table = draw.table((), zip([draw.bold(_(step)) for step in STEPS], rows, strict=True))
+        hint = wake_hint(_("This is a picture of the form."))
         return Picture(table, hint, summary="Workbench")
 
     def save(self, path: PathLike) -> None:
@@ -284,14 +286,14 @@ def field(kind: Any, name: str, **options: Any) -> Any:
 def setting(control: Any) -> Html:
     value = getattr(control, "label", control.value) or getattr(control, "placeholder", "")
     style = "display:inline-block;margin-right:1.5em"
-    named = draw.fill(_("{setting}: {value}"), setting=control.description, value=tag("b", value))
+    named = draw.fill(_("{setting}: {value}"), setting=control.description, value=draw.bold(value))
     return tag("span", named, " ", style=style)
 
 
 def report(tokenizer: Tokenizer, algorithm: str, file: str) -> Html:
     """What was trained, and the start of the text: proof that the file was read rightly."""
     assert tokenizer.trace, "training leaves one"
-    size = tag("b", counted(tokenizer.vocab_size, "token"))
+    size = draw.bold(counted(tokenizer.vocab_size, "token"))
     title = draw.fill(_("{algorithm} on {file}: {size}"), algorithm=algorithm, file=file, size=size)
     opening = tokenizer.trace.sample.lstrip().encode()[:SAMPLE_BYTES].decode(errors="ignore")
     start = draw.section(_("How your text begins"), show_tokens(tokenizer, opening, ids=False))
@@ -301,7 +303,7 @@ def report(tokenizer: Tokenizer, algorithm: str, file: str) -> Html:
 def why_no_chinese_words(trace: Trace) -> Html:
     words = trace.word_counts
     alone = sum(count for word, count in words.items() if HAN.fullmatch(word))
-    if trace.recipe.split != "bert" or alone < sum(words.values()) / 4:
+    if trace.split != "bert" or alone < sum(words.values()) / 4:
         return Html()
     return draw.note(
         _(

@@ -1,7 +1,8 @@
 """Text at its lowest levels: graphemes, code points and bytes."""
 
 import codecs
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import cycle, islice
 
 import regex
 
@@ -14,6 +15,7 @@ from minibpe.views.pictures.tokens import shortened
 
 MAX_CHARACTERS = 12
 MAX_BYTES = 24
+BOXES = f"{draw.WRAPPING};gap:0.6em 0.3em"
 
 Box = tuple[object, int]  # what to write in it, and how many bytes wide it is
 
@@ -35,13 +37,10 @@ def show_graphemes(text: str) -> Picture:
         counted(len(text), "code point"),
         counted(len(text.encode()), "byte"),
     ]
-    key = draw.parted(
-        draw.chip(join([count]), tone) for count, tone in zip(counts, draw.CYCLE, strict=False)
-    )
-    drawn = draw.wrapping(*map(grapheme_box, graphemes), gap="0.3em")
-    return Picture(
-        tag("div", key, style="margin-bottom:0.3em"), drawn, warning, summary=", ".join(counts)
-    )
+    key = draw.parted(map(draw.chip, (join([count]) for count in counts), draw.CYCLE))
+    boxes = draw.in_reading_order(graphemes, map(grapheme_box, graphemes), style=BOXES)
+    drawn = tag("div", boxes, style=f"{BOXES};margin-top:0.3em")
+    return Picture(key, drawn, warning, summary=", ".join(counts))
 
 
 def grapheme_box(grapheme: str) -> Html:
@@ -49,16 +48,11 @@ def grapheme_box(grapheme: str) -> Html:
     points = []
     for character in grapheme:
         data = character.encode()
-        name = join(
-            [
-                tag("div", alone(character), style="height:1.5em;line-height:1.5"),
-                code_point(character),
-            ]
-        )
+        name = tag("div", alone(character), style="height:1.5em") + code_point(character)
         top = draw.cell(box(name, "orange"), span=len(data))
         under = [draw.cell(box(digits, "green")) for digits, _width in byte_boxes(data)]
         points.append(draw.bare_table([[top], under]))
-    return tag("div", box(large(grapheme), "blue"), draw.wrapping(*points))
+    return tag("div", box(large(grapheme), "blue"), draw.wrapping(*points), dir="ltr")
 
 
 def show_readings(data: bytes, encodings: Sequence[str]) -> Picture:
@@ -69,12 +63,12 @@ def show_readings(data: bytes, encodings: Sequence[str]) -> Picture:
     """
     if not isinstance(data, bytes) or len(data) > MAX_BYTES:
         raise MinibpeError(f'Give up to {MAX_BYTES} bytes, as in "蘋果".encode().')
-    rows = [
-        (_("read as {encoding}").format(encoding=encoding), reading(data, encoding))
-        for encoding in encodings
-    ]
+    rows = [layer(_("the bytes"), byte_boxes(data), draw.CYCLE[0])]
+    for encoding, tone in zip(encodings, islice(cycle(draw.CYCLE), 1, None), strict=False):
+        name = _("read as {encoding}").format(encoding=encoding)
+        rows.append(layer(name, reading(data, encoding), tone))
     summary = ", ".join(data.decode(encoding, errors="replace") for encoding in encodings)
-    return Picture(layers([(_("the bytes"), byte_boxes(data)), *rows]), summary=summary)
+    return Picture(draw.bare_table(rows), summary=summary)
 
 
 def reading(data: bytes, encoding: str) -> list[Box]:
@@ -113,11 +107,7 @@ def box(content: object, tone: str) -> Html:
     return tag("div", content, style=f"{shape};{draw.TONES[tone]}")
 
 
-def layers(rows: Iterable[tuple[str, Sequence[Box]]]) -> Html:
-    """Rows of boxes, lined up on the bytes that they cover."""
-    lines = []
-    for number, (name, boxes) in enumerate(rows):
-        tone = draw.CYCLE[number % len(draw.CYCLE)]
-        cells = (draw.cell(box(content, tone), span=width) for content, width in boxes)
-        lines.append([draw.name_cell(name), *cells])
-    return draw.bare_table(lines)
+def layer(name: str, boxes: Sequence[Box], tone: str) -> list[Html]:
+    """A row of boxes, each as wide as the bytes that it covers."""
+    cells = (draw.cell(box(content, tone), span=width) for content, width in boxes)
+    return [draw.name_cell(name), *cells]

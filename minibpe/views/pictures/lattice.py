@@ -21,7 +21,8 @@ from minibpe.tokenizer import Tokenizer
 from minibpe.views import draw
 from minibpe.views.draw import Html, counted, tag
 from minibpe.views.picture import Picture
-from minibpe.views.pictures.tokens import checked_text, checked_tokenizer
+from minibpe.views.pictures.tokens import checked_tokenizer, require_short
+from minibpe.views.reading_order import Sides, sides_of
 
 Source = Dictionary | Tokenizer | Scores
 MAX_CHARACTERS = 20
@@ -75,8 +76,7 @@ def show_lattice(vocabulary: Source, text: str, *, path: Sequence[str] = ()) -> 
 
 
 def search_of(source: object, text: str) -> Search:
-    if not 0 < len(checked_text(text)) <= MAX_CHARACTERS:
-        raise MinibpeError(f"Give a text of 1 to {MAX_CHARACTERS} characters.")
+    require_short(text, MAX_CHARACTERS)
     if isinstance(source, Dictionary):
         return graph_search(source, text)
     if not isinstance(source, Mapping):
@@ -126,20 +126,21 @@ def diagram(search: Search, looks: dict[Edge, str], scores: dict[int, float]) ->
 
     It is drawn in parts, which join up on a wide page and wrap on a narrow one.
     """
-    parts, all_lanes = [], lanes(search.edges)
+    parts, all_lanes, sides = [], lanes(search.edges), sides_of(search.text)
     for start, end in pairwise(cuts(search)):
         top = [letter(search.text, at, scores) for at in range(start, end)]
         here = [[e for e in edges if start < e.end and e.start < end] for edges in all_lanes]
         while here and not here[-1]:
             here.pop()
-        rows = [top, *(lane(edges, start, end, looks) for edges in here)]
+        rows = [top, *(lane(edges, start, end, looks, sides) for edges in here)]
         lines = (tag("tr", *cells, style="background:transparent") for cells in rows)
         table = tag("table", *lines, style=TABLE, border=1, cellpadding=4)
         size = end - start
         room = f"flex-grow:{size};width:{NARROWEST * size:.1f}em;max-width:{WIDEST * size:.1f}em"
         parts.append(tag("div", table, style=room))
+    way = "rtl" if sides[0] == "right" else None
     overhang = "1.6em" if scores else "0.8em"  # half of the first and the last point
-    return tag("div", draw.wrapping(*parts), style=f"padding:0 {overhang} 0.5em")
+    return tag("div", draw.wrapping(*parts), style=f"padding:0 {overhang} 0.5em", dir=way)
 
 
 def cuts(search: Search) -> list[int]:
@@ -148,20 +149,18 @@ def cuts(search: Search) -> list[int]:
     points = [0]
     while points[-1] < len(search.text):
         furthest = min(points[-1] + MAX_PART, len(search.text))
-        points.append(
-            min(range(furthest, points[-1] + 1, -1), key=lambda at: crossed[at], default=furthest)
-        )
+        in_reach = range(furthest, points[-1] + 1, -1)
+        points.append(min(in_reach, key=lambda at: crossed[at], default=furthest))
     return points
 
 
 def letter(text: str, at: int, scores: dict[int, float]) -> Html:
     """A character and the point after it. The first also has point 0 before it."""
-    character = tag(
-        "span", draw.visible(text[at]), style="flex-grow:1;font-size:1.4em;line-height:1.2"
-    )
+    large = "flex-grow:1;font-size:1.4em;line-height:1.2"
+    character = tag("span", draw.visible(text[at]), style=large)
     parts = [dot(0, scores) if at == 0 else "", character, dot(at + 1, scores)]
     height = "3.2em" if scores else "1.8em"
-    return draw.cell(tag("div", *parts, style=f"display:flex;align-items:flex-end;height:{height}"))
+    return draw.cell(draw.flex(*parts, style=f"align-items:flex-end;height:{height}"))
 
 
 def dot(point: int, scores: dict[int, float]) -> Html:
@@ -170,41 +169,39 @@ def dot(point: int, scores: dict[int, float]) -> Html:
     ring = f"border:1px solid {draw.GREY};border-radius:50%;background:{colour}"
     size = f"width:1.4em;line-height:1.4;{draw.SMALL};margin:2px 0"
     circle = tag("sub", " ", point, " ", style=f"{size};{ring}")
-    best = tag("b", number(scores[point]), " ", style="font-size:0.9em") if point in scores else ""
+    score = f"{number(scores[point])} " if point in scores else ""
+    best = tag("b", score, style="font-size:0.9em", dir="ltr")
     stack = "display:flex;flex-direction:column-reverse;align-items:center;width:0"
     return tag("span", circle, best, style=stack)
 
 
-def lane(edges: list[Edge], start: int, end: int, looks: dict[Edge, str]) -> list[Html]:
+def lane(
+    edges: list[Edge], start: int, end: int, looks: dict[Edge, str], sides: Sides
+) -> list[Html]:
     cells, at, empty = [], start, draw.cell(style=ROW)
     for edge in edges:
-        left, right = max(edge.start, start), min(edge.end, end)
-        drawn = brick(edge, looks.get(edge, "plain"), left, right)
-        cells += [empty] * (left - at)
-        cells.append(draw.cell(drawn, span=right - left, style=f"{ROW};white-space:normal"))
-        at = right
+        first, last = max(edge.start, start), min(edge.end, end)
+        drawn = brick(edge, looks.get(edge, "plain"), first, last, sides)
+        cells += [empty] * (first - at)
+        cells.append(draw.cell(drawn, span=last - first, style=f"{ROW};white-space:normal"))
+        at = last
     return cells + [empty] * (end - at)
 
 
-def brick(edge: Edge, look: str, left: int, right: int) -> Html:
-    """An edge from `left` to `right`. It is left open at an end that runs into another part."""
-    shape = "display:block;margin:2px;line-height:1.4;border-radius:0.2em 0.8em 0.8em 0.2em"
-    style = f"{shape};{LOOKS[look]}"
-    for side, is_open in [("left", left > edge.start), ("right", right < edge.end)]:
-        if is_open:
-            style += f";margin-{side}:0;border-{side}:0"
-            style += f";border-top-{side}-radius:0;border-bottom-{side}-radius:0"
-    score = tag(
-        "span", number(edge.score), style=f"{draw.SMALL};font-weight:400;white-space:nowrap"
-    )
-    content = [
-        draw.visible(edge.piece),
-        " ",
-        score,
-        draw.unstyled(" ✗") if look == "beaten" else "",
-    ]
-    if not left <= (edge.start + edge.end) // 2 < right:  # the label goes where its middle is
-        content = [Html("&nbsp;"), draw.unstyled("…")]
+def brick(edge: Edge, look: str, first: int, last: int, sides: Sides) -> Html:
+    """The part of an edge between two points. An arrow shows where it runs on into another part."""
+    behind, ahead = sides
+    corners = "0.2em 0.8em 0.8em 0.2em" if ahead == "right" else "0.8em 0.2em 0.2em 0.8em"
+    style = f"display:block;margin:2px;line-height:1.4;border-radius:{corners};{LOOKS[look]}"
+    small = f"{draw.SMALL};font-weight:400;white-space:nowrap"
+    score = tag("span", number(edge.score), style=small, dir="ltr")
+    content = [draw.visible(edge.piece), " ", score, draw.unstyled(" ✗" * (look == "beaten"))]
+    if first > edge.start:
+        style += draw.open_at(behind)
+        content = ["… ", draw.visible(edge.piece[first - edge.start :])]
+    if last < edge.end:
+        style += draw.open_at(ahead)
+        content += [" →" if ahead == "right" else " ←"]
     return tag("b" if look == "new" else "div", *content, style=style)
 
 

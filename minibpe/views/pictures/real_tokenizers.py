@@ -1,8 +1,11 @@
 """Two pictures for the real tokenizers: GPT-2's spelling of bytes, and what truncation drops."""
 
+from collections.abc import Sequence
+
 from minibpe.support.language import _
 from minibpe.text.unicode import BYTE_SPELLING
 from minibpe.tokenizer import Tokenizer
+from minibpe.trace import Token
 from minibpe.views import draw
 from minibpe.views.draw import Html, counted, tag
 from minibpe.views.picture import Picture
@@ -17,13 +20,9 @@ def show_byte_spelling() -> Picture:
     >>> show_byte_spelling()
     <Picture: 188 bytes keep their own character, and 68 get a stand-in>
     """
-    halves = []
-    for half in (range(0, 128, COLUMNS), range(128, 256, COLUMNS)):
-        rows = [
-            [draw.name_cell(first), *map(byte_cell, range(first, first + COLUMNS))]
-            for first in half
-        ]
-        halves.append(draw.bare_table(rows))
+    firsts = range(0, 256, COLUMNS)
+    rows = [[draw.name_cell(at), *map(byte_cell, range(at, at + COLUMNS))] for at in firsts]
+    halves = draw.bare_table(rows[:8]), draw.bare_table(rows[8:])
     own = sum(character == chr(byte) for byte, character in enumerate(BYTE_SPELLING))
     summary = _("{own} bytes keep their own character, and {others} get a stand-in").format(
         own=own, others=256 - own
@@ -52,15 +51,15 @@ def show_cut(tokenizer: Tokenizer, text: str, max_length: int) -> Picture:
     kept = tokenizer.explain(text, max_length=max_length).tokens
     own = tokenizer.explain(text, add_special_tokens=False).tokens
     dropped = own[len(kept) - len(tokenizer.encode("")) :]
-    sections = []
-    for title, tokens, tone in [
-        (_("Kept: {tokens}"), kept, "blue"),
-        (_("Dropped: {tokens}"), dropped, "orange"),
-    ]:
+
+    def section(title: str, tokens: Sequence[Token], tone: str) -> Html:
         tones = ["special" if token.kind == "special" else tone for token in tokens]
         chips = draw.chips([symbol_of(tokenizer, token) for token in tokens], tones)
-        sections.append(draw.section(title.format(tokens=counted(len(tokens), "token")), chips))
+        return draw.section(title.format(tokens=counted(len(tokens), "token")), chips)
+
+    above = section(_("Kept: {tokens}"), kept, "blue")
+    below = section(_("Dropped: {tokens}"), dropped, "orange")
     summary = _("{tokens} kept, {dropped:,} dropped").format(
         tokens=counted(len(kept), "token"), dropped=len(dropped)
     )
-    return Picture(*sections, warning, summary=summary)
+    return Picture(above, below, warning, summary=summary)

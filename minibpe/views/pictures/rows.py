@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 
 from minibpe.errors import MinibpeError
-from minibpe.support.guard import FAILURES, describe_failure, line_limit
+from minibpe.steps import Symbol
 from minibpe.support.language import _
 from minibpe.tokenizer import Tokenizer
-from minibpe.trace import Symbol
 from minibpe.views import draw
 from minibpe.views.draw import Html, counted, tag
+from minibpe.views.guarded import guarded
 from minibpe.views.picture import Picture
 from minibpe.views.pictures.tokens import checked_tokenizer
 
@@ -28,7 +28,7 @@ def show_rows(rows: Mapping[str, Sequence[Symbol]], *, unit: str = "token") -> P
     for name, tokens in rows.items():
         length = counted(len(tokens), unit) if unit else ""
         room = f"min-width:{min(len(str(name)), 7)}em" if " " in str(name) else "white-space:nowrap"
-        left = tag("div", tag("b", name), style=room)
+        left = tag("div", draw.bold(name), style=room)
         lines.append([left, row_of(tokens), tag("div", length, style="white-space:nowrap")])
         summaries.append(f"{name}: {spelled(tokens)}")
     return Picture(draw.table((), lines), summary="; ".join(summaries))
@@ -52,17 +52,15 @@ def show_neighbours(
         )
     lines, summaries = [], []
     for word in words:
-        ids = tokenizer.encode(word, add_special_tokens=False)
+        ids = tokenizer.encode(word, add_special_tokens=False, allowed_special=())
         for token_id in ids:
             token = tokenizer.token_bytes(token_id)
             found = neighbours_of(tokenizer, token_id, neighbours)
-            name = tag("b", draw.label(token), style="white-space:nowrap")
+            name = draw.bold(draw.label(token), style="white-space:nowrap")
             if len(ids) > 1:
                 part = _("one of {tokens} in {word}")
-                tokens = counted(len(ids), "token")
-                name += tag(
-                    "div", draw.fill(part, tokens=tokens, word=draw.visible(word)), style=draw.SMALL
-                )
+                told = draw.fill(part, tokens=counted(len(ids), "token"), word=draw.visible(word))
+                name += tag("div", told, style=draw.SMALL)
             lines.append([name, row_of(found)])
             summaries.append(f"{spelled([token])}: {spelled(found)}")
     return Picture(draw.table((), lines), summary="; ".join(summaries))
@@ -71,15 +69,10 @@ def show_neighbours(
 def neighbours_of(
     tokenizer: Tokenizer, token_id: int, neighbours: Callable[[int], Iterable[int]]
 ) -> list[bytes]:
-    """The function is a student's own, so it may raise, or never end."""
-    function = getattr(neighbours, "func", neighbours)  # inside a functools.partial
     call = _("Your function was called with the ID {id}.").format(id=token_id)
-    try:
-        with line_limit(function, tokenizer.vocab_size):
-            found = neighbours(token_id)
-            ids = list(islice(found, MAX_TOKENS + 1)) if isinstance(found, Iterable) else None
-    except FAILURES as error:
-        raise MinibpeError(draw.sentences(call, describe_failure(function, error))) from error
+    with guarded(neighbours, tokenizer.vocab_size, call):
+        found = neighbours(token_id)
+        ids = list(islice(found, MAX_TOKENS + 1)) if isinstance(found, Iterable) else None
     if ids is None:
         wrong = _("It returned {value}, and should return a list of IDs.")
         raise MinibpeError(draw.sentences(call, wrong.format(value=f"{found!r:.40}")))
@@ -88,7 +81,7 @@ def neighbours_of(
 
 def row_of(tokens: Sequence[Symbol]) -> Html:
     more = "…" if len(tokens) > MAX_TOKENS else ""
-    return tag("div", draw.chips(tokens[:MAX_TOKENS]), more, style="font-size:1.2em")
+    return draw.sized(1.2, draw.chips(tokens[:MAX_TOKENS]), more)
 
 
 def spelled(tokens: Sequence[Symbol]) -> str:

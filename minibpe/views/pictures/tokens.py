@@ -7,14 +7,13 @@ from typing import Any
 from minibpe.errors import MinibpeError
 from minibpe.formats.loading import load
 from minibpe.pipeline.pretokenizer import Allowed, checked_text
+from minibpe.steps import Symbol
 from minibpe.support.language import N_, _
 from minibpe.tokenizer import Tokenizer
-from minibpe.trace import Symbol, Token
+from minibpe.trace import Token
 from minibpe.views import draw
-from minibpe.views.draw import Html, counted, tag
+from minibpe.views.draw import Html, counted
 from minibpe.views.picture import Picture
-
-__all__ = ["checked_text", "checked_tokenizer", "show_stages", "show_tokens"]
 
 MAX_CHARACTERS = 2000
 TONE_OF_KIND = {"unknown": "bad", "special": "special", "added": "special"}
@@ -33,13 +32,10 @@ def show_tokens(
     text, warning = shortened(text)
     tokenizer = checked_tokenizer(tokenizer)
     tokens = tokenizer.explain(text, allowed_special=allowed_special).tokens
-    drawn = token_chips(tokenizer, tokens)
-    if ids:
-        drawn = [draw.captioned(chip, token.id) for chip, token in zip(drawn, tokens, strict=True)]
     summary = _("{tokens} for {characters}").format(
         tokens=counted(len(tokens), "token"), characters=counted(len(text), "character")
     )
-    row = tag("div", tie(tokenizer, tokens, drawn), style="font-size:1.15em")
+    row = draw.sized(1.15, token_row(tokenizer, tokens, ids=ids))
     return Picture(row, draw.note(summary), warning, summary=summary)
 
 
@@ -55,19 +51,19 @@ def show_stages(
     tokenizer = checked_tokenizer(tokenizer)
     explanation = tokenizer.explain(text, allowed_special=allowed_special, max_length=max_length)
     uncut = tokenizer.explain(text, allowed_special=allowed_special, add_special_tokens=False)
-    rows: list[tuple[object, object]] = [(tag("b", _("text")), draw.chips([text], "plain"))]
+    rows: list[tuple[object, object]] = [(draw.bold(_("text")), draw.chips([text], "plain"))]
     previous: tuple[str, ...] = (text,)
     for name, output in explanation.stages:
         if name in ("model", "template"):
             tokens = uncut.tokens if name == "model" else explanation.tokens
-            drawn = tie(tokenizer, tokens, token_chips(tokenizer, tokens))
+            drawn = token_row(tokenizer, tokens)
         else:
             drawn = draw.chips(output, "plain")
         if output == previous and name != "model":
             drawn = draw.note(_("no change"))
-        rows.append((tag("b", _(name)), drawn))
+        rows.append((draw.bold(_(name)), drawn))
         previous = output
-    rows.append((tag("b", _("IDs")), id_chips(explanation.tokens)))
+    rows.append((draw.bold(_("IDs")), id_chips(explanation.tokens)))
     summary = _("{tokens}, stage by stage").format(tokens=counted(len(explanation.tokens), "token"))
     return Picture(draw.table((), rows), warning, summary=summary)
 
@@ -90,6 +86,11 @@ def shortened(text: str, limit: int = MAX_CHARACTERS) -> tuple[str, Html]:
     return text[:limit], draw.note(warning.format(limit=limit, length=len(text)))
 
 
+def require_short(text: str, limit: int) -> None:
+    if not 0 < len(checked_text(text)) <= limit:
+        raise MinibpeError(f"Give a text of 1 to {limit} characters.")
+
+
 def symbol_of(tokenizer: Tokenizer, token: Token) -> Symbol:
     """What to write on a token: bytes where it stands for bytes, so never the Ġ spelling."""
     if token.kind != "ordinary":
@@ -105,12 +106,20 @@ def tone_of(token: Token, index: int) -> str:
 
 
 def token_chips(tokenizer: Tokenizer, tokens: Sequence[Token], linked: bool = False) -> list[Html]:
-    return [
-        draw.chip(
-            symbol_of(tokenizer, token), tone_of(token, i), title(token), i if linked else None
-        )
-        for i, token in enumerate(tokens)
-    ]
+    chips = []
+    for at, token in enumerate(tokens):
+        link = at if linked else None
+        chips.append(draw.chip(symbol_of(tokenizer, token), tone_of(token, at), title(token), link))
+    return chips
+
+
+def token_row(
+    tokenizer: Tokenizer, tokens: Sequence[Token], *, ids: bool = False, linked: bool = False
+) -> Html:
+    chips = token_chips(tokenizer, tokens, linked)
+    if ids:
+        chips = [draw.captioned(chip, token.id) for chip, token in zip(chips, tokens, strict=True)]
+    return tie(tokenizer, tokens, chips)
 
 
 def id_chips(tokens: Sequence[Token], linked: bool = False) -> Html:

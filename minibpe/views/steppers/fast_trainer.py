@@ -1,20 +1,32 @@
 """Look inside the fast trainer: which places each merge touches, and how few they are."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from minibpe.errors import MinibpeError
+from minibpe.fast.pair_index import GAP, NO_PAIR
+from minibpe.fast.rows import Ints
+from minibpe.replay.moments import FastTraining, replay
+from minibpe.steps import Symbol
 from minibpe.support.language import _
 from minibpe.tokenizer import Tokenizer
-from minibpe.trace import Symbol
-from minibpe.training.replay_index import IndexState, Work, index_states, merge_work
 from minibpe.views import draw
 from minibpe.views.draw import Html, counted, join, tag
 from minibpe.views.pictures.tokens import checked_tokenizer
-from minibpe.views.steppers.encode import pair_of
 from minibpe.views.steppers.stepper import Stepper
 
 MAX_POSITIONS = 200
+APART = "display:inline-block;margin-right:1.5em"
+
+
+class Work(NamedTuple):
+    """What one merge costs, in pairs of neighbours within the distinct words."""
+
+    recounted: int  # all that there are, since steps.count_pairs visits every one
+    corrected: int  # those that the fast trainer removes or replaces
 
 
 def training_work(tokenizer: Tokenizer) -> list[Work]:
@@ -24,7 +36,13 @@ def training_work(tokenizer: Tokenizer) -> list[Work]:
     >>> training_work(train("old older oldest", 258))
     [Work(recounted=13, corrected=8), Work(recounted=10, corrected=7)]
     """
-    return list(merge_work(checked_tokenizer(tokenizer)))
+    training = FastTraining(checked_tokenizer(tokenizer))
+    pair_at = training.trainer.index.pair_at
+    work, before = [], pair_at.copy()
+    for _moment in replay(training, len(training.trace.merges), top=1):
+        work.append(Work(int((before != NO_PAIR).sum()), int((before != pair_at).sum())))
+        before = pair_at.copy()
+    return work
 
 
 def show_pair_index(tokenizer: Tokenizer, **options: Any) -> Stepper:
@@ -36,49 +54,67 @@ def show_pair_index(tokenizer: Tokenizer, **options: Any) -> Stepper:
     >>> show_pair_index(train("old older oldest", 258))
     <Pair index: 3 steps>
     """
-    states = list(index_states(checked_tokenizer(tokenizer), MAX_POSITIONS))
+    training = FastTraining(checked_tokenizer(tokenizer))
+    if len(training.trainer.index.symbols) > MAX_POSITIONS:
+        raise MinibpeError("That corpus is too long to draw. Train on one sentence.")
     options.setdefault("name", _("The fast trainer's array"))
-    return Stepper(frames(states), title="Pair index", **options)
+    return Stepper(frames(training), title="Pair index", **options)
 
 
-def frames(states: list[IndexState]) -> Iterator[Html]:
-    places = [[pair_of(pair), count, listed(at)] for pair, count, at in states[0].leaders]
-    opening = draw.headline(Html(_("<b>Count once,</b> and note the positions of every pair")))
-    table = draw.table([_("pair"), _("count"), _("positions")], places)
-    yield join([opening, array(states[0], None), table])
-    for number, (before, state) in enumerate(pairwise(states), 1):
-        winner, _count, positions = before.leaders[0]
-        title = tag("b", _("Merge {number}").format(number=number), " ", style="margin-right:0.6em")
-        where = Html(_("{pair} is at {positions}: go straight there"))
-        headline = where.format(pair=pair_of(winner), positions=listed(positions))
-        apart = "display:inline-block;margin-right:1.5em"
-        changes = [
-            tag("span", pair_of(pair), f" {old} → {new} ", style=apart)
-            for pair, old, new in state.changes
-        ]
-        work = Html(_("<b>{touched} of {pairs} touched.</b> The rest lie still.")).format(
-            touched=len(state.touched), pairs=counted(state.pairs_before, "pair")
+def frames(training: FastTraining) -> Iterator[Html]:
+    trainer, index = training.trainer, training.trainer.index
+
+    def drawn(pair: int) -> Html:
+        left, right = index.symbols_of(pair)
+        return draw.pair(trainer.symbols[left], trainer.symbols[right])
+
+    opening = draw.headline(_("Count once, and note the positions of every pair"))
+    places = [[drawn(p), index.counts[p], listed(index.positions(p))] for p in training.leaders(4)]
+    yield join(
+        [opening, array(training), draw.table([_("pair"), _("count"), _("positions")], places)]
+    )
+
+    pairs, counts = index.pair_at.copy(), index.counts.copy()
+    for number, moment in enumerate(replay(training, len(training.trace.merges), top=1), 1):
+        winner = pairs[index.last_merged[0]]
+        title = draw.step_name(_("Merge {number}").format(number=number))
+        where = draw.fill(
+            _("{pair} is at {positions}: go straight there"),
+            pair=drawn(winner),
+            positions=listed(np.flatnonzero(pairs == winner)),
         )
+        changes = [
+            tag("span", drawn(pair), f" {counts[pair]} → {index.counts[pair]} ", style=APART)
+            for pair in np.flatnonzero(counts != index.counts).tolist()
+        ]
+        touched = np.flatnonzero(pairs != index.pair_at).tolist()
+        work = _("{touched} of {pairs} touched. The rest lie still.").format(
+            touched=len(touched), pairs=counted(int((pairs != NO_PAIR).sum()), "pair")
+        )
+        words = array(training, moment.contest[0].token, touched)
         changed = draw.section(_("The only counts that change"), *changes)
-        drawn = array(state, winner[0] + winner[1])
-        yield join([draw.headline(title, headline), drawn, changed, draw.note(work)])
+        yield join([draw.headline(title, where), words, changed, draw.note(work)])
+        pairs, counts = index.pair_at.copy(), index.counts.copy()
 
 
-def listed(positions: list[int]) -> str:
+def listed(positions: Ints) -> str:
     return ", ".join(map(str, positions))
 
 
-def array(state: IndexState, new: Symbol | None) -> Html:
+def array(training: FastTraining, new: Symbol = None, touched: Collection[int] = ()) -> Html:
     """Each symbol above its position."""
-    words = []
-    for symbols, count in state.words:
+    index, words = training.trainer.index, []
+    for gap, next_gap in pairwise(np.flatnonzero(index.symbols == GAP).tolist()):
         chips = []
-        for at, symbol in symbols.items():
-            tone = "new" if symbol == new else "blue" if at in state.touched else "plain"
-            chips.append(draw.captioned(draw.chip(symbol, tone), at))
-        times = tag("b", f"×{count} ", style=draw.SMALL) if count > 1 else ""
+        for at in range(gap + 1, next_gap):
+            if index.symbols[at] >= 0:
+                symbol = training.trainer.symbols[index.symbols[at]]
+                tone = "new" if symbol == new else "blue" if at in touched else "plain"
+                chips.append(draw.captioned(draw.chip(symbol, tone), at))
+        count = index.weight[next_gap]
+        times = draw.bold(f"×{count} ", style=draw.SMALL) if count > 1 else ""
         style = "display:inline-block;margin-right:0.9em"
         words.append(tag("span", draw.parted(chips), times, style=style))
     title = _("The distinct words, end to end, with each symbol's position.")
     key = [" ", _("Orange: just merged. Blue: has a new right-hand neighbour.")] if new else []
-    return draw.section(join([title, *key]), tag("div", *words, style="font-size:1.15em"))
+    return draw.section(join([title, *key]), draw.sized(1.15, *words))

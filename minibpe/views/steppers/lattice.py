@@ -20,9 +20,8 @@ class LatticeStepper(Stepper):
 
     def __init__(self, vocabulary: Source, text: str, **options: Any) -> None:
         drawn = frames(search_of(vocabulary, text))
-        super().__init__(
-            drawn, title=_("The best path through “{text}”").format(text=text), **options
-        )
+        title = _("The best path through “{text}”").format(text=text)
+        super().__init__(drawn, title=title, **options)
 
 
 def frames(search: Search) -> Iterator[Frame]:
@@ -58,9 +57,8 @@ def frames(search: Search) -> Iterator[Frame]:
     follow = _("Follow the blue edges from point {point}. Which path is that?")
     question = picture(follow.format(point=end), {})
     pieces = draw.chips([edge.piece for edge in search.path], "new")
-    told = draw.fill(
-        _("Best path: {pieces} scores {score}"), pieces=pieces, score=number(known[end])
-    )
+    score = number(known[end])
+    told = draw.fill(_("Best path: {pieces} scores {score}"), pieces=pieces, score=score)
     how = _("From point {end}, follow the edge that each point kept, to point {origin}.")
     note = draw.note(how.format(end=end, origin=origin))
     yield Frame(picture(told, dict.fromkeys(search.path, "new"), note), question)
@@ -75,8 +73,7 @@ def sums(search: Search, ways: list[Edge], winner: Edge | None) -> Html:
         total = number(search.scores[other] + edge.score) if winner else "?"
         look = "new" if edge == winner else others
         figures = f"{number(search.scores[other])} + ({number(edge.score)}) = "
-        name = tag(
-            "div", _("point {point}").format(point=other), " + ", draw.chip(edge.piece, look)
-        )
-        cards.append(tag("div", name, figures, tag("b", total)))
-    return tag("div", *cards, style="display:flex;flex-wrap:wrap;gap:0.3em 2em;margin:0 2px")
+        point = _("point {point}").format(point=other)
+        name = tag("div", point, " + ", draw.chip(edge.piece, look))
+        cards.append(tag("div", name, figures, draw.bold(total)))
+    return draw.flex(*cards, style="flex-wrap:wrap;gap:0.3em 2em;margin:0 2px")

@@ -1,18 +1,19 @@
 """Watch longest match: try the longest stretch of the text, and shorten it until it is known."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from minibpe.errors import MinibpeError
 from minibpe.models.wordpiece import WordPiece, longest_match
-from minibpe.support.language import N_, _
+from minibpe.support.language import _
 from minibpe.text.segment import Dictionary, backward_steps, forward_steps
 from minibpe.tokenizer import Tokenizer
 from minibpe.trace import Span
 from minibpe.views import draw
 from minibpe.views.draw import Html, counted, join, tag
-from minibpe.views.pictures.tokens import checked_text, checked_tokenizer
+from minibpe.views.pictures.tokens import checked_tokenizer, require_short
+from minibpe.views.reading_order import is_right_to_left
 from minibpe.views.steppers.stepper import Frame, Stepper
 
 MAX_CHARACTERS = 30
@@ -27,32 +28,6 @@ class Match(NamedTuple):
     found: bool  # whether the last of them is known
     token: str
     span: Span  # what the token covers
-
-
-class Wording(NamedTuple):
-    """What is said differently of a dictionary's words and of WordPiece's pieces."""
-
-    entries: str
-    many_entries: str
-    opening: str
-    nothing_fits: str
-
-
-OF_WORDS = Wording(
-    N_("The dictionary"),
-    N_("The dictionary has {count:,} entries"),
-    N_("From the left: take the longest entry of the dictionary"),
-    N_("Nothing fits, so {token} stands alone"),
-)
-OF_WORDS_BACKWARD = OF_WORDS._replace(
-    opening=N_("From the right: take the longest entry of the dictionary")
-)
-OF_PIECES = Wording(
-    N_("The vocabulary"),
-    N_("The vocabulary has {count:,} entries"),
-    N_("From the left: take the longest entry of the vocabulary"),
-    N_("Nothing fits, so the whole word is {token}"),
-)
 
 
 class MatchStepper(Stepper):
@@ -72,12 +47,11 @@ class MatchStepper(Stepper):
         backward: bool = False,
         **options: Any,
     ) -> None:
-        if not 0 < len(checked_text(text)) <= MAX_CHARACTERS:
-            raise MinibpeError(f"Give a text of 1 to {MAX_CHARACTERS} characters.")
+        require_short(text, MAX_CHARACTERS)
+        from_the_right = backward != is_right_to_left(text)
         if isinstance(vocabulary, Dictionary):
-            matches = list(word_matches(vocabulary, text, backward))
-            wording = OF_WORDS_BACKWARD if backward else OF_WORDS
-            drawn = frames(text, matches, vocabulary.counts, wording, backward)
+            matches = word_matches(vocabulary, text, backward)
+            drawn = frames(text, matches, vocabulary.counts, from_the_right, of_words=True)
         elif backward:
             raise MinibpeError("WordPiece reads from the left. Use backward with a Dictionary.")
         else:
@@ -86,10 +60,10 @@ class MatchStepper(Stepper):
             else:
                 tokenizer = checked_tokenizer(vocabulary)
                 model, words = wordpiece_model(tokenizer.model), tokenizer.words(text)
-            matches = list(piece_matches(model, words))
-            drawn = frames(" ".join(words), matches, model.vocab, OF_PIECES, backward)
+            matches = piece_matches(model, words)
+            drawn = frames(" ".join(words), matches, model.vocab, from_the_right, of_words=False)
         title = _("Longest match from the left in “{text}”")
-        if backward:
+        if from_the_right:
             title = _("Longest match from the right in “{text}”")
         super().__init__(drawn, title=title.format(text=text), **options)
 
@@ -142,31 +116,48 @@ def piece_matches(model: WordPiece, words: list[str]) -> Iterator[Match]:
 
 
 def frames(
-    text: str, matches: list[Match], entries: Collection[str], wording: Wording, backward: bool
+    text: str,
+    matches: Iterable[Match],
+    entries: Collection[str],
+    from_the_right: bool,
+    of_words: bool,
 ) -> Iterator[Frame]:
+    if of_words:
+        name, size = _("The dictionary"), _("The dictionary has {count:,} entries")
+        nothing_fits = _("Nothing fits, so {token} stands alone")
+    else:
+        name, size = _("The vocabulary"), _("The vocabulary has {count:,} entries")
+        nothing_fits = _("Nothing fits, so the whole word is {token}")
+    if from_the_right:
+        opening = _("From the right: take the longest entry that fits")
+        ask = _("Which comes next, from the right?")
+    else:
+        opening = _("From the left: take the longest entry that fits")
+        ask = _("Which comes next, from the left?")
+
+    def shelf(new: Match | None) -> Html:
+        if len(entries) > ENTRIES_SHOWN:
+            return draw.section(size.format(count=len(entries)))
+        drawn = (draw.chip(e, "new" if new and e == new.token else "plain") for e in entries)
+        return draw.section(name, draw.parted(drawn))
+
     def picture(headline: str, done: list[Match], new: Match | None, *under: Html) -> Html:
         tones = [tone_of(match, new) for match in done]
-        tokens = draw.chips([match.token for match in done], tones) or Html("&nbsp;")
+        tokens = draw.chips([match.token for match in done], tones) or draw.NO_BREAK_SPACE
         runs = [(match.span, tone) for match, tone in zip(done, tones, strict=True)]
-        board = tag("div", ruler(text, runs), *under, style="font-size:1.2em;overflow-x:auto")
+        board = draw.facing([text], ruler(text, runs), *under)
+        board = tag("div", board, style="font-size:1.2em;overflow-x:auto")
         so_far = draw.section(counted(len(done), "token"), tag("div", tokens))
-        return join([draw.headline(headline), shelf(entries, wording, new), so_far, board])
+        return join([draw.headline(headline), shelf(new), so_far, board])
 
-    ask = (
-        _("Which comes next, from the right?")
-        if backward
-        else _("Which comes next, from the left?")
-    )
     done: list[Match] = []
-    yield Frame(picture(_(wording.opening), done, None))
+    yield Frame(picture(opening, done, None))
     for match in matches:
         question = picture(ask, done, None)
         # An unknown word swallows the pieces that were already found in it.
         done = [m for m in done if not match.span[0] <= m.span[0] < match.span[1]]
         done = sorted([*done, match], key=lambda m: m.span)
-        told = (
-            _("{token} is the longest entry that fits") if match.found else _(wording.nothing_fits)
-        )
+        told = _("{token} is the longest entry that fits") if match.found else nothing_fits
         verdict = draw.fill(told, token=draw.chip(match.token, tone_of(match, match)))
         yield Frame(picture(verdict, done, match, *tries(text, match)), question)
 
@@ -175,13 +166,6 @@ def tone_of(match: Match, newest: Match | None) -> str:
     if match is not newest:
         return "blue"
     return "new" if match.found else "bad"
-
-
-def shelf(entries: Collection[str], wording: Wording, new: Match | None) -> Html:
-    if len(entries) > ENTRIES_SHOWN:
-        return draw.section(_(wording.many_entries).format(count=len(entries)))
-    drawn = (draw.chip(e, "new" if new and e == new.token else "plain") for e in entries)
-    return draw.section(_(wording.entries), draw.parted(drawn))
 
 
 def ruler(text: str, runs: list[tuple[Span, str]]) -> Html:
@@ -212,12 +196,12 @@ def tries(text: str, match: Match) -> list[Html]:
 
 
 def aside(words: str) -> Html:
-    return tag("span", " ", words, style="font-size:0.75em;margin-left:0.6em")
+    return tag("span", " ", words, style="font-size:0.75em;margin:0 0.6em", dir="ltr")
 
 
 def line(*parts: Html) -> Html:
-    style = "display:flex;align-items:center;white-space:nowrap;margin:4px 0;line-height:1.3"
-    return tag("div", *parts, style=style)
+    style = "align-items:center;white-space:nowrap;margin:4px 0;line-height:1.3"
+    return draw.flex(*parts, style=style)
 
 
 def cell_width(text: str) -> float:
@@ -227,7 +211,7 @@ def cell_width(text: str) -> float:
 
 def margin(text: str, characters: int, mark: str = "") -> Html:
     width = f"min-width:{1.3 + characters * cell_width(text):.2f}em"
-    return tag("span", draw.code(mark, "1em"), style=f"{width};text-align:right")
+    return draw.flex(draw.code(mark, "1em"), style=f"{width};justify-content:flex-end")
 
 
 def cells(text: str, start: int, end: int, tone: str = "") -> Html:

@@ -1,21 +1,22 @@
 """Watch BPE or WordPiece learn its vocabulary, one merge at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
 from minibpe import steps
 from minibpe.errors import MinibpeError, require_count
-from minibpe.steps import Word
+from minibpe.pipeline.pretokenizer import checked_text
+from minibpe.replay.moments import RIVALS, Moment, merge_trace
+from minibpe.steps import Symbol, Word
 from minibpe.support.language import N_, _
 from minibpe.tokenizer import Tokenizer
-from minibpe.trace import Merge, Symbol
-from minibpe.training.history import History, Moment
-from minibpe.training.replay import RIVALS, merge_trace
+from minibpe.trace import Merge
 from minibpe.views import draw
 from minibpe.views.draw import Html, counted, join, tag
-from minibpe.views.pictures.tokens import checked_text, checked_tokenizer
-from minibpe.views.steppers.history import of_functions, of_tokenizer
+from minibpe.views.pictures.tokens import checked_tokenizer
+from minibpe.views.reading_order import as_text
+from minibpe.views.steppers.history import History, of_functions, of_tokenizer
 from minibpe.views.steppers.stepper import Frame, Stepper
 
 DEFAULT_MERGES = 500
@@ -50,9 +51,7 @@ class MergeStepper(Stepper):
         start: int = 0,
         stop: int | None = None,
         sample: str | None = None,
-        step: int = 0,
-        projector: bool = False,
-        predict: bool = False,
+        **options: Any,
     ) -> None:
         trace = merge_trace(checked_tokenizer(tokenizer))
         require_count("start", start, at_least=0)
@@ -62,7 +61,7 @@ class MergeStepper(Stepper):
             raise MinibpeError(f"start can be {len(trace.merges)} at most: training ended there.")
         sample = None if sample is None else checked_text(sample)
         history = of_tokenizer(tokenizer, trace, start, stop, sample)
-        self._show(history, step=step, projector=projector, predict=predict)
+        self._show(history, **options)
 
     @classmethod
     def from_functions(
@@ -76,9 +75,7 @@ class MergeStepper(Stepper):
         sample: str | None = None,
         end_of_word: str = "",
         as_bytes: bool = False,
-        step: int = 0,
-        projector: bool = False,
-        predict: bool = False,
+        **options: Any,
     ) -> "MergeStepper":
         """Step through what your own three functions, shaped like those of steps.py, learn."""
         require_count("stop", stop, at_least=0)
@@ -86,7 +83,7 @@ class MergeStepper(Stepper):
         sample = None if sample is None else checked_text(sample)
         history = of_functions(checked_text(text), functions, stop, sample, end_of_word, as_bytes)
         stepper = cls.__new__(cls)
-        stepper._show(history, step=step, projector=projector, predict=predict)
+        stepper._show(history, **options)
         return stepper
 
     def _show(self, history: History, **options: Any) -> None:
@@ -105,31 +102,29 @@ class Painter:
         self.learned = {merge.token for merge in self.merges}
         symbols = [symbol for word in history.sample for symbol in word]
         self.text = b"".join(s for s in symbols if isinstance(s, bytes)) + history.corpus
-        self.chip, self.word = cache(draw.chip), cache(draw_word)
+        self.pair_of, self.word = cache(draw.pair), cache(draw_word)
         self.whole, self.entry = cache(self._whole), cache(self._entry)
 
     def frames(self) -> Iterator[Frame]:
         sample = self.sample(self.history.sample, None)
         progress = self.progress(None)
-        yield Frame(layout(tag("b", self.opening()), "", sample, self.rule(), progress))
+        yield Frame(layout(draw.bold(self.opening()), "", sample, self.rule(), progress))
         for moment in self.history.moments:
             rank = self.history.inherited_merges + len(self.merges)
-            name = _("Merge {number}").format(number=f"{rank + 1:,}")
-            number = tag("b", name, " ", style="margin-right:0.6em")
+            number = draw.step_name(_("Merge {number}").format(number=f"{rank + 1:,}"))
             ask = join([number, _("Which pair wins?")])
             question = layout(ask, "", sample, self.candidates(moment.contest), progress)
             winner = moment.contest[0]
             self.merges.append(winner)
             self.learned.add(winner.token)
-            made = join([number, self.pair(winner), " → ", self.chip(winner.token, "new")])
+            made = join([number, self.pair(winner), " → ", draw.chip(winner.token, "new")])
             if self.history.inherited_merges:
                 new_id = self.history.alphabet_size + len(self.merges) - 1
                 made = join([made, " ", faint(_("ID {id}").format(id=new_id))])
             now = self.sample(moment.sample, winner.token)
             why = self.contest(moment.contest)
-            yield Frame(
-                layout(made, self.example(moment), now, why, self.progress(winner)), question
-            )
+            answer = layout(made, self.example(moment), now, why, self.progress(winner))
+            yield Frame(answer, question)
             sample, progress = self.sample(moment.sample, None), self.progress(None)
 
     def opening(self) -> str:
@@ -150,12 +145,11 @@ class Painter:
         return tuple("new" if s == new else "blue" if s in self.learned else "plain" for s in word)
 
     def sample(self, words: list[Word], new: Symbol | None) -> Html:
-        title = _("A sample of the text: {tokens}").format(
-            tokens=counted(sum(map(len, words)), "token")
-        )
+        size = counted(sum(map(len, words)), "token")
         underlined = self.history.drops_spaces
         drawn = (self.word(word, self.tones(word, new), underlined) for word in words)
-        return draw.section(title, *drawn)
+        row = draw.in_reading_order([as_text(*word) for word in words], drawn)
+        return draw.section(_("A sample of the text: {tokens}").format(tokens=size), row)
 
     def example(self, moment: Moment) -> Html:
         """The sample may not hold the new token, so show it in a word that does."""
@@ -163,19 +157,18 @@ class Painter:
         if token not in word or len(word) == 1:
             return Html()
         start = end = word.index(token)
-        while start > 0 and (end - start < 2 or continues(word[start])):
+        while start > 0 and (end - start < 2 or draw.begins_inside_a_character(word[start])):
             start -= 1
         end += 1
-        while end < len(word) and (end - start < 5 or continues(word[end])):
+        while end < len(word) and (end - start < 5 or draw.begins_inside_a_character(word[end])):
             end += 1
         part = word[start:end]
         drawn = self.word(part, self.tones(part, token))
-        drawn = join(["…" * (start > 0), drawn, "…" * (end < len(word))])
-        return Html(_("as in {word}")).format(word=drawn)
+        drawn = draw.facing(part, "…" * (start > 0), drawn, "…" * (end < len(word)))
+        return draw.fill(_("as in {word}"), word=drawn)
 
     def pair(self, merge: Merge) -> Html:
-        left, right = (self.chip(s, self.tones((s,), None)[0]) for s in merge[:2])
-        return join([left, "+", right])
+        return self.pair_of(merge.left, merge.right, self.tones(merge[:2], None))
 
     def named_pair(self, merge: Merge) -> Html:
         broken = is_partial(merge.left) or is_partial(merge.right)
@@ -191,7 +184,7 @@ class Painter:
             end += 1
         characters = draw.visible(self.text[start:end].decode(errors="ignore"))
         sentence = _("of {characters}") if is_partial(token) else "= {characters}"
-        return " " + tag("span", Html(sentence).format(characters=characters), style=REGULAR)
+        return " " + tag("span", draw.fill(sentence, characters=characters), style=REGULAR)
 
     def contest(self, contest: list[Merge]) -> Html:
         rows = [(self.named_pair(merge), merge.score, self.figures(merge)) for merge in contest]
@@ -209,11 +202,12 @@ class Painter:
             return draw.problem(_("Your find_max passed over a better pair."))
         tied = sum(merge.score == contest[0].score for merge in contest)
         if tied == 1:
-            return draw.note(Html("&nbsp;"))
-        level = _("<b>Tie: </b>{count} pairs are level.")
+            return draw.note(draw.NO_BREAK_SPACE)
+        level = _("{count} pairs are level.")
         if tied == RIVALS:
-            level = _("<b>Tie: </b>{count} or more pairs are level.")
-        return draw.note(Html(level).format(count=tied), " ", _(TIE_RULES[self.history.tie_break]))
+            level = _("{count} or more pairs are level.")
+        told = draw.sentences(level.format(count=tied), _(TIE_RULES[self.history.tie_break]))
+        return draw.note(draw.bold(_("Tie: ")), told)
 
     def candidates(self, contest: list[Merge]) -> Html:
         unranked = sorted(contest, key=lambda merge: merge[:2])
@@ -223,20 +217,11 @@ class Painter:
     def progress(self, new: Merge | None) -> Html:
         history, merges = self.history, self.merges
         lengths = [history.corpus_tokens, *(merge.corpus_tokens or 0 for merge in merges[-2:])]
-        fall = f" ({lengths[-1] - lengths[-2]:+,})".replace("-", "−") if new else ""
+        change = lengths[-1] - lengths[-2] if new else None
         share = lengths[-1] / history.corpus_tokens
-        track = f"background:{draw.GREY}2b;border-radius:0.2em;margin:2px"
-        corpus = draw.section(
-            _("The whole text"),
-            tag(
-                "div",
-                tag("b", counted(lengths[-1], "token")),
-                fall,
-                " ",
-                faint(_("{share} of the start").format(share=f"{share:.0%}")),
-            ),
-            tag("div", draw.bar(share, draw.GREEN), style=track),
-        )
+        left = faint(_("{share} of the start").format(share=f"{share:.0%}"))
+        size = counted(lengths[-1], "token")
+        corpus = draw.gauge(_("The whole text"), size, change, share, draw.GREEN, left)
         newest = [
             self.entry(merge.token, "new" if merge is new else "blue")
             for merge in reversed(merges[-NEWEST_SHOWN:])
@@ -254,18 +239,14 @@ class Painter:
 
 
 def layout(headline: Html, example: object, sample: Html, why: Html, progress: Html) -> Html:
-    top = tag(
-        "div",
-        tag(
-            "div", headline, style="font-size:1.35em;margin-right:1.2em", class_="minibpe-headline"
-        ),
-        tag("div", example, style="padding-top:0.3em"),
-        style="display:flex;flex-wrap:wrap;min-height:3.3em",
-    )
+    style = "font-size:1.35em;margin-right:1.2em"
+    headline = tag("div", headline, style=style, class_="minibpe-headline")
+    beside = tag("div", example, style="padding-top:0.3em")
+    top = draw.flex(headline, beside, style="flex-wrap:wrap;min-height:3.3em")
     return join([top, draw.columns(why, progress), sample])
 
 
-def draw_word(word: Word, tones: tuple[str, ...], underlined: bool = False) -> Html:
+def draw_word(word: Sequence[Symbol], tones: Sequence[str], underlined: bool = False) -> Html:
     """No merge crosses from one word to the next, so words stand a little apart.
 
     Where no ␣ parts them, a gap alone is easily missed, so a line runs under each word.
@@ -276,10 +257,6 @@ def draw_word(word: Word, tones: tuple[str, ...], underlined: bool = False) -> H
 
 def faint(text: str) -> Html:
     return tag("span", text, style="opacity:0.7;font-size:0.85em;font-weight:400")
-
-
-def continues(symbol: Symbol) -> bool:
-    return isinstance(symbol, bytes) and draw.is_continuation(symbol[0])
 
 
 def is_partial(token: Symbol) -> bool:

@@ -5,6 +5,7 @@ steps just as well in a saved notebook, an exported page or a slide.
 """
 
 import json
+import os
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -15,7 +16,15 @@ from minibpe.errors import MinibpeError, require_count
 from minibpe.support.files import PathLike
 from minibpe.support.language import _, current_language
 from minibpe.views.draw import Html, join, tag
-from minibpe.views.picture import NOT_MATHS, Picture, save_page, static_file, surface, wake_hint
+from minibpe.views.picture import (
+    NOT_MATHS,
+    Picture,
+    save_page,
+    script_tag,
+    static_file,
+    surface,
+    wake_hint,
+)
 from minibpe.views.steppers.packing import pack
 
 SCRIPT = static_file("hover.js") + "\n" + static_file("stepper.js")
@@ -86,7 +95,7 @@ class Stepper(anywidget.AnyWidget):
 
     def _standalone(self) -> Html:
         still = self.picture()
-        hint = wake_hint(_("To step through this, run the cell or trust the notebook."))
+        hint = wake_hint(_("This is one step of many."))
         data = tag(
             "script",
             Html(self._packed),
@@ -96,16 +105,13 @@ class Stepper(anywidget.AnyWidget):
             data_projector=int(self.projector),
             data_predict=int(self.predict),
         )
-        return join(
-            [
-                tag("div", surface(still, hint), data, class_=f"minibpe {NOT_MATHS}"),
-                tag("style", Html(STYLE)),
-                tag("script", Html(f"(() => {{\n{SCRIPT}\nwakeSaved();\n}})();")),
-            ]
-        )
+        root = tag("div", surface(still, hint), data, class_=f"minibpe {NOT_MATHS}")
+        return root + tag("style", Html(STYLE)) + script_tag(SCRIPT, "wakeSaved();")
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
         data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
+        if os.environ.get("MINIBPE_STEPPERS") == "html":  # the page has no anywidget loaded yet
+            data, metadata = {}, {}
         return {**data, "text/plain": repr(self), "text/html": str(self._standalone())}, metadata
 
     def __repr__(self) -> str:

@@ -9,8 +9,9 @@ from minibpe.errors import MinibpeError, require_count
 from minibpe.support.language import _, ngettext
 from minibpe.tokenizer import Tokenizer
 from minibpe.views import draw
-from minibpe.views.draw import Html, tag
+from minibpe.views.draw import Html
 from minibpe.views.pictures.tokens import checked_tokenizer
+from minibpe.views.reading_order import as_text
 from minibpe.views.steppers.stepper import Frame, Stepper
 
 MAX_BLOCK, IN_SIGHT, MAX_STEPS = 8, 12, 100
@@ -38,7 +39,7 @@ class WindowStepper(Stepper):
             Frame(*(window(tokens, ids, start, block_size, asking) for asking in (False, True)))
             for start in range(len(ids) - block_size)
         ]
-        opening = b"".join(tokens[:IN_SIGHT]).decode(errors="ignore").strip()
+        opening = as_text(*tokens[:IN_SIGHT]).strip()
         super().__init__(frames, title=_("x and y along “{text}”").format(text=opening), **options)
 
 
@@ -51,35 +52,24 @@ def window(tokens: list[bytes], ids: Sequence[int], start: int, size: int, askin
         number = draw.code(ids[at])
         x = draw.chip(number, "blue") if start <= at < stop else ""
         y = draw.chip(number, "orange") if start < at <= stop and not asking else ""
-        return [
-            draw.cell(draw.captioned(draw.chip(tokens[at]), ids[at])),
-            draw.cell(x),
-            draw.cell(y),
-        ]
+        return [draw.cell(each) for each in (draw.captioned(draw.chip(tokens[at]), ids[at]), x, y)]
 
     blocks = draw.in_blocks([column(at) for at in places], 3)
-    names = [(tag("b", _("stream")), "3em"), (tag("b", "x"), "1.9em"), (tag("b", "y"), "1.9em")]
-    questions = [
-        (
-            left(draw.parted(draw.chip(token, "blue") for token in tokens[start:at])),
-            draw.cell("→", style="padding:0 0.6em"),
-            left(draw.chip("?") if asking else draw.chip(tokens[at], "orange")),
-        )
-        for at in range(start + 1, stop + 1)
-    ]
+    names = [(draw.bold(_("stream")), "3em"), (draw.bold("x"), "1.9em"), (draw.bold("y"), "1.9em")]
+    questions = []
+    for at in range(start + 1, stop + 1):
+        seen = draw.chips(tokens[start:at], "blue")
+        follows = draw.chip("?") if asking else draw.chip(tokens[at], "orange")
+        questions.append([left(seen), draw.cell("→", style="padding:0 0.6em"), left(follows)])
     title = ngettext(
         "{count} question in one window: what comes next?",
         "{count} questions in one window: what comes next?",
         size,
     )
     answer = _("What is y?") if asking else f"y = ids[{start + 1}:{stop + 1}]"
-    return draw.join(
-        [
-            draw.headline(draw.code(f"x = ids[{start}:{stop}]"), " · ", draw.code(answer)),
-            draw.wrapping_table(names, blocks),
-            draw.section(title.format(count=size), draw.bare_table(questions)),
-        ]
-    )
+    headline = draw.headline(draw.code(f"x = ids[{start}:{stop}]"), " · ", draw.code(answer))
+    stream = draw.facing(tokens, draw.wrapping_table(names, blocks))
+    return headline + stream + draw.section(title.format(count=size), draw.bare_table(questions))
 
 
 def left(content: Html) -> Html:

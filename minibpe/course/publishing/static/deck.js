@@ -2,6 +2,7 @@
 // scroll to a stepper, step it, scroll to the end, reveal a fragment, turn the slide, open the next deck.
 let current = 0;
 let step = 0; // how many fragments are revealed
+let escaped = false; // Escape was pressed on this slide, so letters are shortcuts again
 
 const cellsOf = (slide) => [...slide.querySelectorAll(":scope > .content > .cell")];
 const lastStep = (slide) => Number(cellsOf(slide).at(-1)?.dataset.reveal ?? 0);
@@ -42,6 +43,7 @@ function reveal(newStep) {
 function show(index, atEnd = false) {
   current = Math.max(0, Math.min(slides.length - 1, index));
   const slide = slides[current];
+  escaped = false;
   slides.forEach((each) => each.classList.toggle("current", each === slide));
   steppersIn(cellsOf(slide)).forEach((stepper) => stepper.rewind(atEnd));
   slide.scrollTop = atEnd ? slide.scrollHeight : 0;
@@ -97,12 +99,25 @@ const isTextBox = (element) =>
 // Only a text box keeps its arrows.
 addEventListener("keydown", (event) => {
   const target = event.composedPath()[0];
-  if (event.key === "Escape") target.blur();
+  if (event.key === "Escape") {
+    target.blur();
+    escaped = true;
+  }
   if (!clickerKeys[event.key] || modified(event) || (isTextBox(target) && event.key.startsWith("Arrow"))) return;
   event.preventDefault();
   event.stopPropagation();
   if (isTextBox(target)) target.blur();
   move(clickerKeys[event.key]);
+}, true);
+
+// On a slide that invites a text, a letter begins it. "Nina" must not show the room the notes.
+addEventListener("keydown", (event) => {
+  const box = slides[current].querySelector(".cell:not(.waiting) .minibpe-typing textarea");
+  const isLetter = /^(\S|Dead|Process|Backspace)$/u.test(event.key);
+  if (!box || !isLetter || escaped || modified(event) || isTextBox(event.composedPath()[0])) return;
+  event.stopPropagation();
+  box.focus();
+  box.select();
 }, true);
 
 addEventListener("keydown", (event) => {

@@ -39,14 +39,56 @@ function encoder(tables) {
       .map((bytes, link) => ({ bytes, link, id: idOf.get(bytes), tone: parts.tones[link % parts.tones.length] }));
 }
 
-// Drawing. What was typed reaches the page only through `visible`, and is never itself filled in.
+// Drawing. What was typed reaches the page only through `withSigns`, and is never itself filled in.
 const withCommas = (number) => number.toLocaleString("en-US");
 const fill = (html, blanks) => html.replace(/\{(\w+)(:,)?\}/g, (_, name, commas) => (commas ? withCommas(blanks[name]) : blanks[name]));
-const visible = (text) =>
+const withSigns = (text) =>
   text
     .replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`)
     .replace(/[\p{Cc}\p{Cf}\p{Z}\ufe00-\ufe0f]/gu, (unseen) => parts.signs[unseen] ?? fill(parts.unseen, { point: hex(unseen.codePointAt(0), 4) }))
     .replace(/\p{sc=Han}[\p{sc=Han}\u3001-\u3011！，：；？]*/gu, '<span lang="zh">$&</span>');
+
+// Arabic and Hebrew run from right to left. See reading_order.py, and in_reading_order in draw.py.
+const { order } = parts;
+const KINDS = order.kinds.map(([kind, pattern]) => [kind, new RegExp(pattern, "u")]);
+const kindOf = (character) => KINDS.find(([, pattern]) => pattern.test(character))?.[0] ?? "-";
+const kindsOf = (text) => Array.from(text.replace(new RegExp(order.notText, "g"), ""), kindOf).join("") || "-";
+const isRightToLeft = (text) => /^[^L]*R/.test(kindsOf(text));
+const stretch = (way, inside) => fill(order.stretch, { way, inside });
+const isolated = (text, html) => (isRightToLeft(text) ? stretch("rtl", html) : html);
+const visible = (text) => isolated(text, withSigns(text));
+
+function levelsOf(texts) {
+  const byText = texts.map(kindsOf);
+  const kinds = byText.join("");
+  const levels = Array(kinds.length).fill(0);
+  const runs = /^[^L]*R/.test(kinds) ? /.+/g : new RegExp(order.rightToLeftRun, "g");
+  for (const { 0: run, index } of kinds.matchAll(runs)) {
+    levels.fill(1, index, index + run.length);
+    for (const [count, inner] of [...run.matchAll(new RegExp(order.leftToRightRun, "g"))].entries()) {
+      levels.fill(2 + count, index + inner.index, index + inner.index + inner[0].length);
+    }
+  }
+  return byText.map((each) => Math.max(...levels.splice(0, each.length)));
+}
+
+// Joins the neighbours that have the same key. Pieces are [level, html].
+function grouped(pieces, keyOf) {
+  const groups = [];
+  for (const [level, html] of pieces) {
+    if (groups.at(-1)?.[0] === keyOf(level)) groups.at(-1)[1] += html;
+    else groups.push([keyOf(level), html]);
+  }
+  return groups;
+}
+
+function inReadingOrder(texts, drawn) {
+  const levels = levelsOf(texts);
+  const runs = grouped(levels.map((level, at) => [level, drawn[at]]), (level) => level);
+  const marked = runs.map(([level, html]) => [level, level > 1 ? stretch("ltr", html) : html]);
+  const turned = (inside) => (levels.every(Boolean) ? fill(order.fromTheRight, { inside }) : stretch("rtl", inside));
+  return grouped(marked, Boolean).map(([isTurned, html]) => (isTurned ? turned(html) : html)).join("");
+}
 
 // The end of one character, then whole ones, then the start of another.
 const CUT_CHARACTERS = /^([\x80-\xbf]*)(.*?)([\xc0-\xff]|[\xe0-\xff][\x80-\xbf]|[\xf0-\xff][\x80-\xbf]{2})?$/s;
@@ -54,7 +96,7 @@ const CUT_CHARACTERS = /^([\x80-\xbf]*)(.*?)([\xc0-\xff]|[\xe0-\xff][\x80-\xbf]|
 function tokenChip(token) {
   const [, head, whole, tail] = token.bytes.match(CUT_CHARACTERS);
   const part = (bytes) => (bytes ? fill(parts.partOfCharacter, { bytes: inHex(bytes) }) : "");
-  const label = part(head) + visible(toText(whole)) + part(tail);
+  const label = isolated(toText(whole), part(head) + withSigns(toText(whole)) + part(tail));
   return fill(token.bytes.length > parts.longerThan ? parts.longToken : parts.token, { ...token, label, bytes: inHex(token.bytes) });
 }
 
@@ -65,9 +107,9 @@ function tied(tokens) {
     if (/^[\x80-\xbf]/.test(token.bytes)) groups.at(-1).push(token);
     else groups.push([token]);
   }
-  const bracket = (group) =>
-    fill(parts.bracket, { chips: group.map(tokenChip).join(""), whole: visible(toText(group.map((token) => token.bytes).join(""))) });
-  return groups.map((group) => (group.length > 1 ? bracket(group) : tokenChip(group[0]))).join("");
+  const texts = groups.map((group) => toText(group.map((token) => token.bytes).join("")));
+  const bracket = (group, at) => fill(parts.bracket, { chips: group.map(tokenChip).join(""), whole: visible(texts[at]) });
+  return inReadingOrder(texts, groups.map((group, at) => (group.length > 1 ? bracket(group, at) : tokenChip(group[0]))));
 }
 
 const numbers = (tokens, numberOf) => tokens.map((token) => fill(parts.number, { ...token, number: numberOf(token) })).join("");
@@ -116,30 +158,16 @@ const pictures = {
     const ids = (start) => from(start).map((token) => token.id);
     const window = ids(Math.floor(startShare * (tokens.length - length)));
     const start = tokens.findIndex((_, at) => `${ids(at)}` === `${window}`);
+    const batch = fill(batches[length], from(start).map(tokenChip));
     const bottom = fill(batched, {
       data: numbers(tokens, ({ id }) => `${hex(id % 256)} ${hex(id >> 8)}`),
-      batch: fill(batches[length], from(start).map(tokenChip)),
+      batch: isRightToLeft(text) ? fill(order.fromTheRight, { inside: batch }) : batch,
       x: `[[${window.slice(0, -1).join(", ")}]]`,
       shape: `1 × ${length}`,
     });
     return `<div>${top}${bottom}</div>${later}`;
   },
 };
-
-// A slide's type shrinks to make room (see fit.js). Once it is at its smallest, the picture scrolls.
-function keepOnSlide(view, screen) {
-  const slide = view.closest(".slide");
-  if (!slide) return;
-  const content = slide.firstElementChild;
-  new ResizeObserver(() => requestAnimationFrame(() => {
-    const zoom = Number(getComputedStyle(content).zoom);
-    const leastZoom = zoom / Math.max(1, slide.style.getPropertyValue("--scale"));
-    const others = (content.getBoundingClientRect().height - screen.getBoundingClientRect().height) / zoom;
-    const room = Math.max(Math.floor(slide.clientHeight / leastZoom - others) - 1, 160);
-    const isHeld = view.matches(".changed") && zoom !== 1; // on a phone, the whole slide scrolls
-    Object.assign(screen.style, { maxHeight: isHeld ? `${room}px` : "", overflowY: isHeld ? "auto" : "" });
-  })).observe(content);
-}
 
 function wake(view) {
   const { kind, vocabulary, sizes = [0, 0], inputs } = JSON.parse(view.dataset.view);
@@ -180,7 +208,6 @@ function wake(view) {
   }
   controls.addEventListener("input", redraw);
   view.classList.add("minibpe-typing");
-  keepOnSlide(view, screen);
 }
 
 document.head.insertAdjacentHTML("beforeend", parts.style);

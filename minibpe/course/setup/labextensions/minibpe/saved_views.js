@@ -4,11 +4,13 @@
 (() => {
   const WIDGET = "application/vnd.jupyter.widget-view+json";
 
+  const isOurs = (data) => String(data["text/html"]).includes('class="minibpe');
+
   function* views(notebook) {
     for (const { outputs } of notebook.cells) {
       for (let index = 0; index < (outputs?.length ?? 0); index++) {
         const { data } = outputs.get(index);
-        if (data[WIDGET] && String(data["text/html"]).includes('class="minibpe')) {
+        if (data[WIDGET] && isOurs(data)) {
           yield { outputs, index, id: data[WIDGET].model_id };
         }
       }
@@ -50,13 +52,41 @@
     });
   }
 
+  // A cell that is run before those above it fails with a NameError, and one that waits behind a
+  // failure is not run at all. Either way its output is wiped, so put its view's picture back.
+  // Running a cell makes its outputs trusted, so only a picture that was trusted comes back.
+  function keepPictures(cell) {
+    const { outputs, sharedModel } = cell;
+    let pictures = [];
+    let source;
+    function remember() {
+      const all = Array.from({ length: outputs.length }, (_, index) => outputs.get(index));
+      const views = all.filter((output) => output.trusted && isOurs(output.data));
+      if (views.length) [pictures, source] = [views.map((view) => view.toJSON()), sharedModel.source];
+    }
+    remember();
+    outputs.changed.connect(remember);
+    sharedModel.changed.connect((_, { executionStateChange }) => {
+      if (executionStateChange?.oldValue !== "running" || sharedModel.source !== source) return;
+      setTimeout(() => {
+        const isLost = outputs.toJSON().every((output) => output.ename === "NameError");
+        if (!isLost || sharedModel.executionState === "running") return;
+        for (const picture of pictures) {
+          delete picture.data[WIDGET];
+          outputs.add(picture);
+        }
+      });
+    });
+  }
+
   // A folded output shows its first line, which would give away the answer to a prediction.
   const PREVIEW = ".minibpe-answer .jp-OutputPlaceholder .jp-Placeholder-contentContainer";
   const COVER = `${PREVIEW} span {display: none} ${PREVIEW}::before {content: "▶ ? ? ?"}`;
 
-  async function coverAnswers(panel, context) {
+  async function prepareCells(panel, context) {
     await context.ready;
     for (const cell of panel.content.widgets) {
+      if (cell.model.outputs) keepPictures(cell.model);
       if (cell.model.getMetadata("tags")?.includes("answer")) cell.addClass("minibpe-answer");
     }
   }
@@ -68,7 +98,7 @@
       document.head.append(Object.assign(document.createElement("style"), { textContent: COVER }));
       function createNew(panel, context) {
         watch(context, app.serviceManager.sessions);
-        coverAnswers(panel, context);
+        prepareCells(panel, context);
       }
       app.docRegistry.addWidgetExtension("Notebook", { createNew });
     },

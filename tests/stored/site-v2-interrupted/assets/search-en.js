@@ -1,0 +1,1 @@
+const sections = [{"lesson": "kept", "page": "kept.html", "anchor": "", "heading": "kept", "text": "text "}];

@@ -1,0 +1,1 @@
+Object.assign(document.createElement("a"), {"download": "gone too.ipynb", "href": "data:application/x-ipynb+json;base64,ewogImNlbGxzIjogWwogIHsKICAgImNlbGxfdHlwZSI6ICJtYXJrZG93biIsCiAgICJpZCI6ICI0YmQ1YzZmMiIsCiAgICJtZXRhZGF0YSI6IHt9LAogICAic291cmNlIjogWwogICAgInRleHQiCiAgIF0KICB9CiBdLAogIm1ldGFkYXRhIjoge30sCiAibmJmb3JtYXQiOiA0LAogIm5iZm9ybWF0X21pbm9yIjogNQp9Cg=="}).click();

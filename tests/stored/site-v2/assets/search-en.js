@@ -1,0 +1,1 @@
+const sections = [{"lesson": "gone too", "page": "gone too.html", "anchor": "", "heading": "gone too", "text": "text "}, {"lesson": "kept", "page": "kept.html", "anchor": "", "heading": "kept", "text": "text "}];
