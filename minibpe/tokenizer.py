@@ -24,7 +24,7 @@ from minibpe.pipeline.attributes import (
 from minibpe.pipeline.chunks import cut_into_chunks
 from minibpe.pipeline.decode_stream import stream_text
 from minibpe.pipeline.encoded import Reader
-from minibpe.pipeline.encoder import LONG_TEXT, Encoder
+from minibpe.pipeline.encoder import Encoder
 from minibpe.pipeline.explain import explain_text, tokens_of
 from minibpe.pipeline.located import LocatedWords
 from minibpe.pipeline.model_inputs import (
@@ -36,15 +36,16 @@ from minibpe.pipeline.model_inputs import (
     usual_input_names,
 )
 from minibpe.pipeline.pretokenizer import (
+    LONG_TEXT,
     Allowed,
     PreTokenizer,
-    checked_text,
     checked_tokens,
     refuse_table,
     require_modest_growth,
     require_str,
 )
 from minibpe.pipeline.shape import Shape
+from minibpe.pipeline.split_texts import split_texts
 from minibpe.pipeline.stream import stream_words
 from minibpe.pipeline.template import Template
 from minibpe.pipeline.vocabulary import Vocabulary, as_python
@@ -247,7 +248,7 @@ class Tokenizer:
         """What `encode` does, with each stage's output, each token's span and each merge."""
         allowed = () if allowed_special is None else allowed_special
         return explain_text(
-            LocatedWords(checked_text(text), self._pretokenizer, allowed, narrow=False),
+            LocatedWords(split_texts([text], self._pretokenizer, allowed), narrow=False),
             self.model,
             self.byte_level,
             self._vocabulary.token_of,
@@ -257,7 +258,7 @@ class Tokenizer:
         )
 
     def _locate(self, text: str, pretokenizer: PreTokenizer, allowed: Allowed = ()) -> list[Token]:
-        located = LocatedWords(text, pretokenizer, allowed, narrow=True)
+        located = LocatedWords(split_texts([text], pretokenizer, allowed), narrow=True)
         return tokens_of(located, self.model, self.byte_level, self._vocabulary.token_of)
 
     def decode(self, ids: Iterable[int], *, skip_special_tokens: bool = False) -> str:

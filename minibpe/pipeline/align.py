@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -105,8 +104,6 @@ def find_words(text: str, words: list[str], at: int) -> list[int]:
     >>> find_words("a b", ["a", "b"], 10)
     [10, 12]
     """
-    if sum(map(len, words)) == len(text):
-        return list(accumulate(map(len, words), initial=at))[:-1]
     starts, position = [], 0
     for word in words:
         position = text.find(word, position)

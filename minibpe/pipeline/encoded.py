@@ -1,16 +1,16 @@
 """Texts to IDs, remembering which word each token belongs to and, if asked, where it stands."""
 
-from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate, chain, count, pairwise, repeat
+from itertools import chain, count, pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from minibpe.pipeline.encoder import LONG_TEXT, Encoder
-from minibpe.pipeline.located import LocatedWords, in_the_texts
+from minibpe.pipeline.encoder import Encoder
+from minibpe.pipeline.located import LocatedWords
 from minibpe.pipeline.offsets import Offsets, Tokens, reported, within_words
-from minibpe.pipeline.pretokenizer import Allowed, PreTokenizer, checked_text
+from minibpe.pipeline.pretokenizer import Allowed, PreTokenizer
+from minibpe.pipeline.split_texts import SplitTexts, split_texts
 from minibpe.pipeline.template import Template
 from minibpe.pipeline.vocabulary import Vocabulary
 
@@ -44,15 +44,24 @@ class Reader(NamedTuple):
     vocabulary: Vocabulary
 
     def texts(self, texts: list[str], with_offsets: bool) -> list[Encoded]:
-        if with_offsets:
-            return self.located(list(map(self.locate, texts)))
-        is_long = sum(map(len, texts)) >= LONG_TEXT
-        if is_long:
-            words, ends = self.pretokenizer.pieces_of_each(texts, self.allowed)
-        else:
-            words, ends = joined([self.pretokenizer(text, self.allowed) for text in texts])
-        ids, counts = self.encoder.encode_and_count(words, is_long)
-        return by_text(ids, counts, ends)
+        return self.encode(split_texts(texts, self.pretokenizer, self.allowed), with_offsets)
+
+    def encode(self, split: SplitTexts, with_offsets: bool) -> list[Encoded]:
+        ids, counts = self.encoder.encode_and_count(split.words.with_ids(), split.is_long)
+        offsets = self.offsets(split, ids, counts) if with_offsets and ids else None
+        encoded, start = [], 0
+        for first_word, stop_word in pairwise(split.words.bounds):
+            words = Words(counts[first_word:stop_word])
+            stop = start + sum(words.counts)
+            encoded.append(Encoded(ids[start:stop], words, offsets and offsets.part(start, stop)))
+            start = stop
+        return encoded
+
+    def offsets(self, split: SplitTexts, ids: list[int], listed: list[int]) -> Offsets:
+        located = LocatedWords(split, narrow=True)
+        tokens, counts = Tokens(ids, self.vocabulary.token_of), np.array(listed, np.int64)
+        spans = within_words(located, tokens, counts, self.encoder.model, self.encoder.byte_level)
+        return reported(located.in_the_texts(spans, counts), tokens, counts, split, self.template)
 
     def lists_of_words(self, lists: list[list[str]], with_offsets: bool) -> list[Encoded]:
         """Each word that the caller cut out is encoded as a text of its own."""
@@ -70,35 +79,3 @@ class Reader(NamedTuple):
             return whole._replace(offsets=Offsets(spans, spans))
 
         return list(map(as_one, lists))
-
-    def locate(self, text: str) -> LocatedWords:
-        return LocatedWords(checked_text(text), self.pretokenizer, self.allowed, narrow=True)
-
-    def located(self, texts: list[LocatedWords]) -> list[Encoded]:
-        pieces, ends = joined([text.words_and_ids() for text in texts])
-        is_long = sum(len(text.text) for text in texts) >= LONG_TEXT
-        ids, listed = self.encoder.encode_and_count(pieces, is_long)
-        encoded = by_text(ids, listed, ends)
-        if not ids:
-            return encoded
-        words = list(chain.from_iterable(text.words for text in texts))
-        tokens = Tokens(ids, self.vocabulary.token_of)
-        counts = np.array(listed, np.int64)
-        spans = within_words(words, tokens, counts, self.encoder.model, self.encoder.byte_level)
-        offsets = reported(in_the_texts(spans, counts, texts), tokens, counts, texts, self.template)
-        cuts = pairwise([0, *accumulate(len(each.ids) for each in encoded)])
-        return [
-            Encoded(each.ids, each.words, offsets.part(start, stop))
-            for each, (start, stop) in zip(encoded, cuts, strict=True)
-        ]
-
-
-def by_text(ids: list[int], counts: list[int], ends: Sequence[int]) -> list[Encoded]:
-    """Each word has its count of IDs, and each text's words end at one of these places."""
-    words = [Words(counts[start:end]) for start, end in pairwise([0, *ends])]
-    cuts = pairwise([0, *accumulate(sum(each.counts) for each in words)])
-    return [Encoded(ids[start:end], each) for (start, end), each in zip(cuts, words, strict=True)]
-
-
-def joined(lists: list[list[str | int]]) -> tuple[list[str | int], list[int]]:
-    return list(chain.from_iterable(lists)), list(accumulate(map(len, lists)))

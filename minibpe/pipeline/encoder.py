@@ -8,10 +8,10 @@ from minibpe.errors import MinibpeError
 from minibpe.fast.bulk import BulkEncoder, copied_out
 from minibpe.models.base import Model, UnknownText
 from minibpe.models.bpe import BPE
-from minibpe.pipeline.pretokenizer import Allowed, PreTokenizer, require_str
+from minibpe.pipeline.pretokenizer import LONG_TEXT, Allowed, PreTokenizer, require_str
+from minibpe.pipeline.split_texts import split_texts
 from minibpe.text.unicode import BYTE_SPELLING, spell_bytes, unspell_bytes
 
-LONG_TEXT = 10_000  # characters. On fewer, NumPy's overhead outweighs its speed
 MAX_CACHED_WORDS = 50_000
 MAX_CACHED_WORD_LENGTH = 64
 CONTINUATION_BYTES = range(0x80, 0xC0)  # in UTF-8, these never begin a character
@@ -33,7 +33,8 @@ class Encoder:
         """Many short texts make a long input too."""
         texts = list(map(require_str, texts))
         if sum(map(len, texts)) >= LONG_TEXT:
-            return self.bulk.encode_each(*pretokenizer.pieces_of_each(texts, allowed))
+            words = split_texts(texts, pretokenizer, allowed).words
+            return self.bulk.encode_each(words.with_ids(), words.bounds[1:])
         return [self.encode(text, pretokenizer, allowed) for text in texts]
 
     def encode_streamed(self, words: Iterator[str | int]) -> list[int]:

@@ -8,7 +8,7 @@ import numpy as np
 from minibpe.models.base import Model, UnknownText
 from minibpe.models.bpe import BPE
 from minibpe.pipeline.encoder import missing_byte
-from minibpe.pipeline.located import LocatedWords, in_the_texts
+from minibpe.pipeline.located import LocatedWords
 from minibpe.pipeline.offsets import in_characters
 from minibpe.pipeline.template import Template
 from minibpe.steps import Symbol
@@ -26,12 +26,13 @@ def explain_text(
     max_length: int | None,
     truncation_side: str,
 ) -> Explanation:
+    split, [text] = located.split, located.split.texts
     tokens = tokens_of(located, model, byte_level, token_of)
-    spans = in_the_text([[(0, len(word))] for word in located.words], located)
+    spans = in_the_text([[(0, len(word))] for word in split.words.strings], located)
     words = [
         EncodedWord(word, spans[index], *replay(word, model, byte_level))
-        for index, word in enumerate(located.words)
-        if index not in located.added
+        for index, word in enumerate(split.words.strings)
+        if index not in split.words.added
     ]
 
     def from_template(ids: tuple[int, ...], at: int) -> list[Token]:
@@ -40,24 +41,25 @@ def explain_text(
     final = [
         *from_template(template.before, 0),
         *template.fit(tokens, max_length, truncation_side),
-        *from_template(template.after, len(located.text)),
+        *from_template(template.after, len(text)),
     ]
     stages = (
-        Stage("added tokens", tuple(located.parts)),
-        Stage("normalise", tuple(located.normalized)),
-        Stage("split", tuple(located.words)),
+        Stage("added tokens", tuple(split.parts.strings)),
+        Stage("normalise", tuple(split.normalized.strings)),
+        Stage("split", tuple(split.words.strings)),
         Stage("model", tuple(token.token for token in tokens)),
         Stage("template", tuple(token.token for token in final)),
     )
-    return Explanation(located.text, stages, tuple(words), tuple(final))
+    return Explanation(text, stages, tuple(words), tuple(final))
 
 
 def tokens_of(
     located: LocatedWords, model: Model, byte_level: bool, token_of: dict[int, str]
 ) -> list[Token]:
+    words = located.split.words
     by_word, number = [], 0
-    for index, word in enumerate(located.words):
-        if added := located.added.get(index):
+    for index, word in enumerate(words.strings):
+        if added := words.added.get(index):
             kind = "special" if added.special else "added"
             token = Token(added.id, added.content, word.encode(), (0, len(word)), kind, None)
             by_word.append([token])
@@ -72,7 +74,7 @@ def tokens_of(
 def in_the_text(by_word: list[list[Span]], located: LocatedWords) -> list[Span]:
     counts = np.array(list(map(len, by_word)), np.int64)
     spans = np.array(list(chain.from_iterable(by_word)), np.int64).reshape(-1, 2).T
-    starts, ends = in_the_texts(spans, counts, [located]).tolist()
+    starts, ends = located.in_the_texts(spans, counts).tolist()
     return list(zip(starts, ends, strict=True))
 
 

@@ -1,12 +1,11 @@
-"""The pre-tokenizer's steps once more, keeping track of where each word is in the text."""
+"""Where each word, and so each token, stands in the text that it came from."""
 
-from itertools import chain, pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
+from minibpe.fast.aligning import find_between_whitespace, sources_by_character
 from minibpe.fast.rows import Ints
-from minibpe.fast.stretches import split_in_stretches
-from minibpe.pipeline.added_tokens import AddedToken
 from minibpe.pipeline.align import (
     Spans,
     align_rewritten,
@@ -15,89 +14,113 @@ from minibpe.pipeline.align import (
     in_place,
     trace_back,
 )
-from minibpe.pipeline.encoder import LONG_TEXT
-from minibpe.pipeline.pretokenizer import Allowed, PreTokenizer, require_modest_growth
+from minibpe.pipeline.split_texts import Parts, SplitTexts
+from minibpe.text.normalize import Normalizer
 from minibpe.text.quirks.character_tables import WHITESPACE
 from minibpe.text.split import BertPreTokenizer, Metaspace, Splitter, Whitespace, WhitespaceSplit
 
 DROP_SPACES = BertPreTokenizer, Whitespace, WhitespaceSplit
+BLANK = "\ud800"  # no text holds it, and no splitter drops it or takes it for a mark
 
 
 class LocatedWords:
     """`narrow` gives the spans of tokenizers, which leave out whatever a stage has dropped."""
 
-    def __init__(
-        self, text: str, pretokenizer: PreTokenizer, allowed: Allowed, *, narrow: bool
-    ) -> None:
-        self.text, self.pretokenizer, self.narrow = text, pretokenizer, narrow
-        self.parts: list[str] = []  # the text, cut at added tokens
-        self.normalized: list[str] = []  # each of those
-        self.words: list[str] = []  # an added token counts as one
-        self.added: dict[int, AddedToken] = {}  # by their index among the words
-        self.starts: list[int] = []  # in the normalised text
-        self.openings: list[int] = []  # if a splitter puts marks: see find_marked_words
-        splitters = pretokenizer.splitters
+    def __init__(self, split: SplitTexts, *, narrow: bool) -> None:
+        self.split, self.narrow = split, narrow
+        splitters = split.stages.splitters
         self.marks = "".join({s.replacement for s in splitters if isinstance(s, Metaspace)})
+        self.dropped = dropped_whitespace(splitters) if narrow else ""
+        self.lengths = np.fromiter(map(len, split.words.strings), np.int64)
 
-        before_normalizing, after_normalizing = pretokenizer.finders(allowed)
-        origins, position = [], 0
-        for start, end, token in before_normalizing.cut(text):
-            part = text[start:end]
-            normalized, sources = (part, None) if token else self.normalize(part)
-            self.parts.append(part)
-            self.normalized.append(normalized)
-            origins.append((start, len(normalized), sources))
-            cuts = [(0, len(part), token)] if token else after_normalizing.cut(normalized)
-            for left, right, found in cuts:
-                self.add(normalized[left:right], position + left, found, start == left == 0)
-            position += len(normalized)
-        # Each normalised character's span in the text. None if it is simply its own.
-        self.origins: Spans | None = None
-        if position != len(text) or any(sources is not None for _, _, sources in origins):
-            placed = [
-                start + (in_place(length) if sources is None else sources)
-                for start, length, sources in origins
-            ]
-            self.origins = np.hstack(placed)
+        # In all the normalised texts, end to end. find_marked_words says what openings are.
+        self.starts, self.openings = self.find()
+        piece_starts = np.array([0, *accumulate(map(len, split.pieces.strings))], np.int64)
+        self.text_starts = piece_starts[split.pieces.bounds[:-1]]
+        self.origins = self.origins_by_text()
 
-    def normalize(self, part: str) -> tuple[str, Spans | None]:
-        length, origins = len(part), None
-        for normalizer in self.pretokenizer.normalizers:
-            rewritten = normalizer(part)
-            require_modest_growth(length, len(rewritten), "normalisers")
-            sources = align_rewritten(part, rewritten, normalizer, self.narrow)
-            if sources is not None:
-                origins = sources if origins is None else trace_back(sources, origins)
-            part = rewritten
-        return part, origins
+    def in_the_texts(self, spans: Spans, counts: Ints) -> Spans:
+        """Turn spans within words, of which each word has its count, into spans in their texts."""
+        placed = spans + self.starts.repeat(counts)
+        if self.openings is not None:
+            marks, left, right = self.openings.repeat(counts, axis=1)
+            placed = np.where([spans[0] < marks, spans[1] <= marks], [left, right], placed)
+        bounds = np.append(0, counts.cumsum())[self.split.words.bounds]
+        placed -= self.text_starts.repeat(np.diff(bounds))
+        for text, origins in self.origins.items():
+            own = slice(bounds[text], bounds[text + 1])
+            placed[:, own] = trace_back(placed[:, own], origins)
+        return placed
 
-    def add(self, piece: str, at: int, token: AddedToken | None, at_start: bool) -> None:
-        if token:
-            self.added[len(self.words)] = token
-            self.words.append(piece)
-            self.starts.append(at)
-            self.openings += [0, at, at] if self.marks else []
-            return
-        splitters = self.pretokenizer.splitters
-        if len(piece) >= LONG_TEXT:
-            words = list(chain.from_iterable(split_in_stretches(splitters, piece, at_start)))
-        else:
-            words = self.pretokenizer.split(piece, at_start)
-        self.words += words
-        if not self.marks:
-            self.starts += find_words(piece, words, at)
-            return
-        dropped = dropped_whitespace(splitters) if self.narrow else ""
-        starts, openings = find_marked_words(piece, words, at, self.marks, dropped)
-        self.starts += starts
-        self.openings += openings
+    def find(self) -> tuple[Ints, Ints | None]:
+        split, marks = self.split, self.marks
+        pieces, words = blanked(split.pieces), blanked(split.words)
+        if not marks and self.lengths.sum() == sum(map(len, pieces)):  # nothing was dropped
+            return self.lengths.cumsum() - self.lengths, None
+        no_mark_is_a_space = not marks or (len(marks) == 1 and self.dropped == WHITESPACE)
+        may_be_usual = split.is_long and no_mark_is_a_space
+        if may_be_usual and (found := find_between_whitespace(pieces, words, self.lengths, marks)):
+            letters, opening = found
+            return letters - opening, np.array([opening, letters, letters]) if marks else None
 
-    def words_and_ids(self) -> list[str | int]:
-        """As the pre-tokenizer gives them."""
-        words: list[str | int] = list(self.words)
-        for index, token in self.added.items():
-            words[index] = token.id
-        return words
+        starts: list[int] = []
+        openings: list[int] = []
+        at = 0
+        for piece, (first, stop) in zip(pieces, pairwise(split.first_words), strict=True):
+            if marks:
+                marked = find_marked_words(piece, words[first:stop], at, marks, self.dropped)
+                starts += marked[0]
+                openings += marked[1]
+            else:
+                starts += find_words(piece, words[first:stop], at)
+            at += len(piece)
+        by_word = np.array(openings, np.int64).reshape(-1, 3).T
+        return np.array(starts, np.int64), by_word if marks else None
+
+    def origins_by_text(self) -> dict[int, Spans]:
+        """Each normalised character's span in its text. A text where none has moved is left out."""
+        split = self.split
+        by_part: dict[int, Spans] = {}
+        for normalizer, texts in zip(
+            split.stages.normalizers, pairwise(split.versions), strict=True
+        ):
+            for part, sources in self.align_each(normalizer, *texts).items():
+                by_part[part] = trace_back(sources, by_part[part]) if part in by_part else sources
+
+        by_text = {}
+        for text, (first, stop) in enumerate(pairwise(split.parts.bounds) if by_part else ()):
+            if any(part in by_part for part in range(first, stop)):
+                placed, at = [], 0
+                for part in range(first, stop):
+                    length = len(split.parts.strings[part])
+                    placed.append(at + (by_part[part] if part in by_part else in_place(length)))
+                    at += length
+                by_text[text] = np.concatenate(placed, axis=1)
+        return by_text
+
+    def align_each(
+        self, normalizer: Normalizer, befores: list[str], afters: list[str]
+    ) -> dict[int, Spans]:
+        """What `align_rewritten` gives for each part in which some character has moved."""
+        is_bulk = self.split.is_long and self.narrow
+        usual = sources_by_character(befores, afters, normalizer) if is_bulk else {}
+        found = {}
+        for part, (before, after) in enumerate(zip(befores, afters, strict=True)):
+            if part in usual:
+                spans = usual[part]
+            else:
+                spans = align_rewritten(before, after, normalizer, self.narrow)
+            if spans is not None:
+                found[part] = spans
+        return found
+
+
+def blanked(parts: Parts) -> list[str]:
+    """With blanks for each added token, which may hold spaces that no splitter has seen."""
+    strings = list(parts.strings)
+    for index in parts.added:
+        strings[index] = BLANK * len(strings[index])
+    return strings
 
 
 def dropped_whitespace(splitters: tuple[Splitter, ...]) -> str:
@@ -109,19 +132,3 @@ def dropped_whitespace(splitters: tuple[Splitter, ...]) -> str:
         if isinstance(splitter, Metaspace) and splitter.replacement != " ":
             whitespace = WHITESPACE.replace(" ", "")
     return ""
-
-
-def in_the_texts(spans: Spans, counts: Ints, texts: list[LocatedWords]) -> Spans:
-    """Turn spans within words, of which each word has its count, into spans in their texts."""
-    starts = np.fromiter(chain.from_iterable(text.starts for text in texts), np.int64)
-    placed = spans + starts.repeat(counts)
-    openings = np.fromiter(chain.from_iterable(text.openings for text in texts), np.int64)
-    if len(openings):
-        marks, left, right = openings.reshape(-1, 3).repeat(counts, axis=0).T
-        placed = np.where([spans[0] < marks, spans[1] <= marks], [left, right], placed)
-    last_words = np.cumsum([0, *(len(text.words) for text in texts)])
-    cuts = np.append(0, counts.cumsum())[last_words].tolist()
-    for text, (start, end) in zip(texts, pairwise(cuts), strict=True):
-        if text.origins is not None:
-            placed[:, start:end] = trace_back(placed[:, start:end], text.origins)
-    return placed

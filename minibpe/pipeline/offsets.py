@@ -16,6 +16,7 @@ from minibpe.models.base import BYTE_TOKENS, Model
 from minibpe.models.wordpiece import WordPiece
 from minibpe.pipeline.align import Spans
 from minibpe.pipeline.located import LocatedWords
+from minibpe.pipeline.split_texts import SplitTexts
 from minibpe.pipeline.template import Template
 from minibpe.text.decode import BYTE_TOKEN
 from minibpe.text.unicode import BYTE_SPELLING, spell_bytes
@@ -52,10 +53,10 @@ class Tokens:
 
 
 def within_words(
-    words: list[str], tokens: Tokens, counts: Ints, model: Model, byte_level: bool
+    located: LocatedWords, tokens: Tokens, counts: Ints, model: Model, byte_level: bool
 ) -> Spans:
     """Each token's span in its word. `counts` says how many tokens each word has."""
-    sizes = np.fromiter(map(len, words), np.int64, len(words))
+    words, sizes = located.split.words.strings, located.lengths
     lasts = counts.cumsum() - 1
     firsts = lasts - counts + 1
     # Over bytes, a token's length is the number of characters that begin in it.
@@ -119,13 +120,12 @@ def in_characters(spans: list[Span], word: str) -> list[Span]:
 
 
 def reported(
-    spans: Spans, tokens: Tokens, counts: Ints, texts: list[LocatedWords], template: Template
+    spans: Spans, tokens: Tokens, counts: Ints, split: SplitTexts, template: Template
 ) -> Offsets:
     """transformers has two habits of its own."""
     starts, ends = spans
     if not (starts < ends).all():  # a ▁ that was put before a word gets its first character
-        words = [len(text.words) for text in texts]
-        limits = np.repeat([len(text.text) for text in texts], words).repeat(counts)
+        limits = np.repeat(list(map(len, split.texts)), np.diff(split.words.bounds)).repeat(counts)
         ends[:] = np.where(starts < ends, ends, np.minimum(ends + 1, limits))
     if not template.trim_offsets:
         return Offsets(spans, spans)
@@ -133,13 +133,11 @@ def reported(
     # RoBERTa gives Ġworld the span of "world".
     leading = tokens.each(lambda token: len(token) - len(token.replace("Ġ", " ").lstrip()))
     trailing = tokens.each(lambda token: len(token) - len(token.replace("Ġ", " ").rstrip()))
-    last_tokens, first_word = counts.cumsum() - 1, 0
-    for text in texts:
-        for index in text.added:  # this is plain text, with any spaces that it swallowed
-            word, place = text.words[index], last_tokens[first_word + index]
-            leading[place] = len(word) - len(word.lstrip())
-            trailing[place] = len(word) - len(word.rstrip())
-        first_word += len(text.words)
+    last_tokens = counts.cumsum() - 1
+    for index in split.words.added:  # this is plain text, with any spaces that it swallowed
+        word, place = split.words.strings[index], last_tokens[index]
+        leading[place] = len(word) - len(word.lstrip())
+        trailing[place] = len(word) - len(word.rstrip())
 
     def trimmed(on_the_left: Ints) -> Spans:
         left = np.minimum(starts + on_the_left, ends)

@@ -6,8 +6,7 @@ from itertools import chain
 from typing import Any
 
 from minibpe.errors import MinibpeError
-from minibpe.fast.gpt2_split import gpt2_split_each
-from minibpe.fast.stretches import name_of, split_in_stretches
+from minibpe.fast.stretches import split_in_stretches
 from minibpe.pipeline.added_tokens import AddedToken, TokenFinder
 from minibpe.support import limits
 from minibpe.text.normalize import Normalizer
@@ -17,6 +16,7 @@ from minibpe.text.unicode import replace_surrogates
 Allowed = Collection[str] | str  # special tokens, or "all"
 Finders = tuple[TokenFinder, TokenFinder]  # for the original text, and for the normalised text
 
+LONG_TEXT = 10_000  # characters. On fewer, NumPy's overhead outweighs its speed
 MAX_CACHED_FINDERS = 16
 
 
@@ -45,22 +45,6 @@ class PreTokenizer:
             else:
                 runs.append(split_in_stretches(self.splitters, part, at_start))
         return chain.from_iterable(chain.from_iterable(runs))
-
-    def pieces_of_each(
-        self, texts: Iterable[str], allowed_special: Allowed = ()
-    ) -> tuple[Sequence[str | int], list[int]]:
-        """The words of many texts in one list, and where each text's end."""
-        texts = list(map(checked_text, texts))
-        only_splits = not self.normalizers and not any(self.finders(allowed_special))
-        is_gpt2 = only_splits and list(map(name_of, self.splitters)) == ["gpt2"]
-        if is_gpt2 and (found := gpt2_split_each(texts)):
-            return found
-        words: list[str | int] = []
-        ends = []
-        for text in texts:
-            words += self(text, allowed_special)
-            ends.append(len(words))
-        return words, ends
 
     def parts(self, text: str, finders: Finders) -> list[tuple[str | int, bool]]:
         """Added tokens' IDs and the normalised text between, and whether each opens the text."""

@@ -10,7 +10,7 @@ import minibpe
 from minibpe.models.bpe import BPE
 from minibpe.models.ranked_bpe import RankedBPE
 from minibpe.models.scored_bpe import ScoredBPE
-from minibpe.pipeline.encoder import LONG_TEXT
+from minibpe.pipeline.pretokenizer import LONG_TEXT
 
 PACKAGE = Path(minibpe.__file__).parent
 SHORT = "The old orchard's pineapples, 42 of them: 苹果熟了。 " + "ab" * 200

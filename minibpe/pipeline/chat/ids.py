@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from minibpe.errors import MinibpeError
 from minibpe.pipeline.added_tokens import TokenFinder
-from minibpe.pipeline.located import LocatedWords
 from minibpe.pipeline.pretokenizer import Allowed, Finders, PreTokenizer
+from minibpe.pipeline.split_texts import SplitTexts
 from minibpe.trace import Span
 
 
@@ -65,9 +65,11 @@ class PromptReader:
             )
 
     def ids_and_masks(self, prompts: list[Prompt]) -> dict[str, list[list[int]]]:
-        located = [LocatedWords(p.text, self.stages_for(p), (), narrow=True) for p in prompts]
+        finders = [self.stages_for(prompt).finders(()) for prompt in prompts]
+        split = SplitTexts([prompt.text for prompt in prompts], self.stages, finders)
+        encoded = self.tokenizer._reader().encode(split, with_offsets=True)
         rows, masks = [], []
-        for prompt, each in zip(prompts, self.tokenizer._reader().located(located), strict=True):
+        for prompt, each in zip(prompts, encoded, strict=True):
             self.require_no_other_special(prompt, each.ids)
             rows.append(each.ids)
             starts, ends = each.offsets.spans if each.ids else ([], [])

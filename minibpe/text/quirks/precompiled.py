@@ -46,6 +46,11 @@ class Precompiled:
                     done = start + length
         return "".join([*parts, self._one_by_one.given(characters, text[done:])])
 
+    def each(self, texts: list[str]) -> list[str]:
+        """Many texts in one call, which is far quicker. No run or replacement holds a NUL."""
+        together = self("\0".join(texts)).split("\0")
+        return together if len(together) == len(texts) else list(map(self, texts))
+
     def _possible_runs(self, text: str, characters: str) -> list[int]:
         """Where a character is followed by one that some run could go on with."""
         next_bytes = set(characters.translate(self._next_bytes).encode("latin-1"))
