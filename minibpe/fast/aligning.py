@@ -10,6 +10,7 @@ A splitter drops only whitespace, so that the words are made of all the other ch
 """
 
 from collections.abc import Callable
+from itertools import compress
 
 import numpy as np
 
@@ -25,7 +26,7 @@ def sources_by_character(
 
     A text is left out if it has only gained a prefix, or was rewritten in any other way.
 
-    >>> found = sources_by_character(["a", "a", "aß"], ["A", "B", "ASS"], str.upper)
+    >>> found = sources_by_character(["a", "ß", "aß"], ["A", "ss", "ASS"], str.upper)
     >>> found[0], 1 in found, found[2].T.tolist()
     (None, False, [[0, 1], [1, 2], [1, 2]])
     """
@@ -43,16 +44,17 @@ def sources_by_character(
     # Lengths are compared first, since rewriting each character alone may make far more text.
     fits = np.add.reduceat(lengths, old.starts) == [len(afters[text]) for text in changed]
     has_moved = np.logical_or.reduceat(lengths != 1, old.starts)
-    expected = "".join(map(text_of, table.take(rows[fits.repeat(old.lengths)])))
+    found: dict[int, Ints | None] = dict.fromkeys(compress(changed, fits & ~has_moved))
 
-    found: dict[int, Ints | None] = {}
-    position, starts, spans = 0, old.starts, np.arange(old.lengths.max()) + [[0], [1]]
-    for index in np.flatnonzero(fits).tolist():
-        text = changed[index]
-        if expected.startswith(afters[text], position):
-            own = lengths[starts[index] :][: len(befores[text])]
-            found[text] = spans[:, : len(own)].repeat(own, axis=1) if has_moved[index] else None
-        position += len(afters[text])
+    to_check = fits & has_moved
+    expected = "".join(map(text_of, table.take(rows[to_check.repeat(old.lengths)])))
+    position, own_spans = 0, np.arange(old.lengths.max()) + [[0], [1]]
+    for text, start in zip(compress(changed, to_check), old.starts[to_check], strict=True):
+        before, after = befores[text], afters[text]
+        if expected.startswith(after, position):
+            made = lengths[start : start + len(before)]
+            found[text] = own_spans[:, : len(before)].repeat(made, axis=1)
+        position += len(after)
     return found
 
 

@@ -6,7 +6,7 @@ A word's tokens spell it, so their lengths tell where they are within it:
 """
 
 from collections.abc import Callable
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -44,10 +44,12 @@ class Tokens:
 
     def __init__(self, ids: list[int], token_of: dict[int, str]) -> None:
         self.ids, self.token_of = np.fromiter(ids, np.int64, len(ids)), token_of
-        self.distinct = list(set(ids))
+        is_used = np.zeros(self.ids.max() + 1, bool)
+        is_used[self.ids] = True
+        self.distinct: list[int] = np.flatnonzero(is_used).tolist()
 
     def each(self, question: Callable[[str], int]) -> Ints:
-        answers = np.empty(max(self.distinct) + 1, np.int32)
+        answers = np.empty(self.distinct[-1] + 1, np.int32)
         answers[self.distinct] = [question(self.token_of[each]) for each in self.distinct]
         return answers[self.ids]
 
@@ -77,14 +79,17 @@ def within_words(
     if stand_ins := {model.unk_token, *(BYTE_TOKENS if model.byte_fallback else ())} - {None}:
         has_stand_in = np.logical_or.reduceat(tokens.each(stand_ins.__contains__), firsts)
         is_odd |= has_stand_in & (counts > 1)
-    for index in np.flatnonzero(is_odd).tolist():
-        word, own = words[index], slice(firsts[index], lasts[index] + 1)
+    is_in_odd, start = is_odd.repeat(counts), 0
+    odd_tokens = list(map(tokens.token_of.__getitem__, tokens.ids[is_in_odd].tolist()))
+    odd_spans: list[int] = []
+    for index, stop in zip(np.flatnonzero(is_odd), counts[is_odd].cumsum().tolist(), strict=True):
+        word = words[index]
         spelled = spell_bytes(word.encode()) if byte_level else word
-        found = around_stand_ins(
-            spelled, [tokens.token_of[i] for i in tokens.ids[own].tolist()], model
-        )
-        found = found or [(start, end) for _, start, end in model.segment(spelled)]
-        spans.T[own] = in_characters(found, word) if byte_level else found
+        found = around_stand_ins(spelled, odd_tokens[start:stop], model)
+        found = found or [(left, right) for _, left, right in model.segment(spelled)]
+        odd_spans += chain.from_iterable(in_characters(found, word) if byte_level else found)
+        start = stop
+    spans[:, is_in_odd] = odd_spans[::2], odd_spans[1::2]
     return spans
 
 
