@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from minibpe.fast.array_trie import ArrayTrie
 from minibpe.fast.bpe_long import replay_merges
@@ -136,7 +137,8 @@ class BpeBatch:
         order = np.argsort(lengths.astype(np.uint16), kind="stable")
         by_length = np.split(starts[order], np.bincount(lengths, minlength=2).cumsum())
         places = np.empty(0, np.int64)  # where each column's part starts in `symbols`
-        ids, ranks = np.empty((longest, 0), np.int32), np.empty((longest - 1, 0), np.int64)
+        rank_type = np.int32 if self.no_merge << ROW_BITS < 2**31 else np.int64
+        ids, ranks = np.empty((longest, 0), np.int32), np.empty((longest - 1, 0), rank_type)
         for length in range(longest, 1, -1):
             # The parts of this length join those that have been merged down to it.
             rows = np.arange(length, dtype=np.int64)[:, None]
@@ -157,8 +159,8 @@ class BpeBatch:
     def merge_at(self, row: Ints, merged: Ints, ids: Ints, ranks: Ints) -> tuple[Ints, Ints]:
         """In each column, put the merged symbol in place of the one at `row` and the next."""
         stays = np.arange(len(ranks), dtype=np.int64)[:, None] < row
-        ids = np.where(stays, ids[:-1], ids[1:])
-        ranks = np.where(stays[:-1], ranks[:-1], ranks[1:])
+        ids = where(stays, ids[:-1], ids[1:])
+        ranks = where(stays[:-1], ranks[:-1], ranks[1:])
         width = len(row)
         cells = row * width + np.arange(width, dtype=np.int64)  # as take and put count them
         ids.put(cells, merged)
@@ -166,6 +168,11 @@ class BpeBatch:
             at = changed.compress((changed >= 0) & (changed < ranks.size))
             ranks.put(at, self.ranks.get(ids.take(at), ids.take(at + width)))
         return ids, ranks
+
+
+def where(condition: NDArray[np.bool_], if_true: Ints, if_false: Ints) -> Ints:
+    """np.where, but several times as fast when the condition follows no pattern."""
+    return if_false + condition * (if_true - if_false)
 
 
 def lowest_in_each_column(ranks: Ints) -> tuple[Ints, Ints]:
@@ -177,7 +184,7 @@ def lowest_in_each_column(ranks: Ints) -> tuple[Ints, Ints]:
     >>> lowest_in_each_column(np.array([[9, 4], [7, 4], [7, 8]], np.int64))
     (array([7, 4]), array([1, 0]))
     """
-    rows = np.arange(len(ranks), dtype=np.int64)[:, None]
+    rows = np.arange(len(ranks), dtype=ranks.dtype)[:, None]
     ranks_with_rows = (ranks << ROW_BITS) | rows
     lowest = ranks_with_rows.min(axis=0)
     return lowest >> ROW_BITS, lowest & (LONGEST_PART - 1)

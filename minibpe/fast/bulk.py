@@ -12,7 +12,6 @@ import numpy as np
 
 from minibpe.fast.bpe_batch import BpeBatch
 from minibpe.fast.flat import code_points, codes_of
-from minibpe.fast.pair_table import NeighbourFilter
 from minibpe.fast.rows import MISSING, Ints, Rows, batches, distinct_values
 from minibpe.fast.unigram_batch import UnigramBatch
 from minibpe.models.base import Model
@@ -26,7 +25,9 @@ Value = TypeVar("Value")
 
 FEW_SYMBOLS = 2000  # these do not repay a batch, even once its tables are built
 # Putting one token in those tables takes as long as encoding this many symbols plainly.
-TOKEN_COST, RANKED_TOKEN_COST = 0.25, 1.0
+TOKEN_COST, RANKED_TOKEN_COST = 0.25, 0.15
+HASHES = 2**20
+FILTER_GAIN = 20  # ruling out one token saves as much as it costs to hash this many characters
 
 
 class BulkEncoder:
@@ -105,16 +106,35 @@ def spell_bytes_of_each(words: list[str]) -> list[str]:
 
 
 def tokens_within(text: str, vocab: dict[str, Value]) -> dict[str, Value]:
-    """The tokens that may occur in the text. For a Chinese book, that is few of GPT-4o's.
+    """The tokens that may occur in the text. For one book, that is few of GPT-4o's.
+
+    A token is ruled out if the text lacks its first character, or its first two, and so on.
+    Each of those runs is known by a hash, so now and then a token stays that need not.
 
     >>> tokens_within("abc", {"a": 0, "bc": 1, "ac": 2, "": 3})
     {'a': 0, 'bc': 1}
     """
-    codes, tokens = codes_of(text), code_points(list(vocab))
-    occurs = NeighbourFilter(codes[:-1], codes[1:]).joins_next(tokens)  # by pair of characters
-    occurs = np.append(occurs, False)  # a place for an empty last token to start at
-    pairs_found = np.add.reduceat(occurs, tokens.starts, dtype=np.int32)
-    return dict(compress(vocab.items(), (pairs_found == tokens.lengths - 1).tolist()))
+    spellings = list(vocab)
+    codes, tokens = codes_of(text), code_points(spellings)
+    starts, is_kept = tokens.starts, tokens.lengths > 0
+    unsure = np.flatnonzero(is_kept)
+    runs, openings = np.zeros(len(codes), np.int32), np.zeros(len(unsure), np.int32)
+    for at in count():
+        runs = hashed(runs[: len(codes[at:])], codes[at:])
+        openings = hashed(openings, tokens.values.take(starts.take(unsure) + at))
+        is_in_text = np.zeros(HASHES, bool)
+        is_in_text[runs] = True
+        is_kept[unsure] = is_found = is_in_text.take(openings)
+        goes_on = is_found & (tokens.lengths.take(unsure) > at + 1)
+        unsure, openings = unsure[goes_on], openings[goes_on]
+        if len(unsure) * FILTER_GAIN <= len(codes):
+            break
+    kept = map(spellings.__getitem__, np.flatnonzero(is_kept).tolist())
+    return {token: vocab[token] for token in kept}
+
+
+def hashed(earlier: Ints, codes: Ints) -> Ints:
+    return (earlier * 1021 + codes) & (HASHES - 1)
 
 
 def copied_out(table: Rows, rows: Ints) -> list[int]:

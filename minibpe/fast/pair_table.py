@@ -21,13 +21,13 @@ class PairTable:
 
     >>> table = PairTable(np.array([1, 2]), np.array([5, 5]), np.array([10, 20]), default=-1)
     >>> table.get(np.array([2, 3]), np.array([5, 5]))
-    array([20, -1])
+    array([20, -1], dtype=int32)
     """
 
     def __init__(self, lefts: Ints, rights: Ints, values: Ints, default: int) -> None:
-        self.bits = (3 * len(values) + 1).bit_length()  # mostly empty, so collisions are few
+        self.bits = (5 * len(values) + 1).bit_length()  # mostly empty, so collisions are few
         self.keys = np.full(2**self.bits, MISSING, np.int64)
-        self.values = np.full(2**self.bits, default, np.int64)
+        self.values = np.full(2**self.bits, default, np.int32)
         keys = pair_keys(lefts, rights)
         slots = self.home(keys)
         while len(keys):  # a key whose slot is taken tries the next one

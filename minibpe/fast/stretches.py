@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from minibpe.fast.gpt2_split import gpt2_split
+from minibpe.fast.narrow_pattern import with_narrow_pattern
 from minibpe.fast.rows import BLOCK_SIZE
 from minibpe.text import split
 from minibpe.text.split import FindAll, Splitter, split_in_turn
@@ -18,9 +19,10 @@ REACH = 1000  # how far on to look for a place to cut
 def split_in_stretches(
     splitters: Sequence[Splitter], text: str, at_start: bool
 ) -> Iterator[list[str]]:
-    in_numpy = [gpt2_split if name_of(splitter) == "gpt2" else splitter for splitter in splitters]
+    faster = [gpt2_split if name_of(splitter) == "gpt2" else splitter for splitter in splitters]
+    faster = with_narrow_pattern(faster, [text])
     for index, stretch in enumerate(stretches_for(splitters, text)):
-        yield split_in_turn(in_numpy, stretch, at_start and index == 0)
+        yield split_in_turn(faster, stretch, at_start and index == 0)
 
 
 def stretches_for(splitters: Sequence[Splitter], text: str) -> Iterator[str]:

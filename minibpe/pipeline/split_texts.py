@@ -11,6 +11,7 @@ from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 from minibpe.fast.gpt2_split import gpt2_split_each
+from minibpe.fast.narrow_pattern import with_narrow_pattern
 from minibpe.fast.stretches import name_of, split_in_stretches
 from minibpe.pipeline.added_tokens import AddedToken, TokenFinder
 from minibpe.pipeline.pretokenizer import (
@@ -105,6 +106,7 @@ def split_each(
     is_only_gpt2 = is_long and not pieces.added and list(map(name_of, splitters)) == ["gpt2"]
     if is_only_gpt2 and (found := gpt2_split_each(pieces.strings)):
         return found
+    for_short = with_narrow_pattern(splitters, pieces.strings) if is_long else splitters
     words: list[str] = []
     ends, opening = [], set(pieces.bounds)
     for index, piece in enumerate(pieces.strings):
@@ -113,6 +115,6 @@ def split_each(
         elif len(piece) >= LONG_TEXT:
             words += chain.from_iterable(split_in_stretches(splitters, piece, index in opening))
         else:
-            words += split_in_turn(splitters, piece, index in opening)
+            words += split_in_turn(for_short, piece, index in opening)
         ends.append(len(words))
     return words, ends

@@ -229,3 +229,14 @@ def test_the_fast_paths_do_not_depend_on_numpys_default_integer(monkeypatch):
     for name in ("arange", "array", "full"):
         monkeypatch.setattr(np, name, with_32_bits(getattr(np, name)))
     assert results() == expected
+
+
+@given(st.randoms(use_true_random=True), st.sampled_from([0, 1, 1000]))
+def test_no_token_that_a_text_holds_is_ruled_out(rng, gain):
+    text = "".join(rng.choices("ab果𠮷", k=rng.randrange(30)))
+    vocab = {"".join(rng.choices("ab果𠮷", k=rng.randint(1, 6))): rank for rank in range(200)}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(bulk, "FILTER_GAIN", gain)
+        kept = bulk.tokens_within(text, vocab)
+    assert {t: i for t, i in vocab.items() if t in text}.items() <= kept.items() <= vocab.items()
+    assert all(token[0] in text for token in kept)
