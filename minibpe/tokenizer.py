@@ -414,7 +414,7 @@ class Tokenizer:
     @cached_property
     def _vocabulary(self) -> Vocabulary:
         decodes_bytes = self.byte_level and ByteLevel() in (self.decoders or ())
-        return Vocabulary(self.model.vocab, self._pretokenizer, decodes_bytes)
+        return Vocabulary(self.model, self._pretokenizer, decodes_bytes)
 
     @cached_property
     def _lookout(self) -> Lookout:

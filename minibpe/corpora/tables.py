@@ -134,7 +134,7 @@ def _csv_records(
     )
     try:
         for cells in reader:
-            if any(cell.strip() for cell in cells):
+            if any(map(str.strip, cells)):
                 yield reader.line_num, cells
     except csv.Error as error:
         raise MinibpeError(

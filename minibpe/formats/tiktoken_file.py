@@ -140,12 +140,16 @@ def _ranks(tokenizer: Tokenizer) -> dict[str, int]:
     if "".join(tokenizer.words(sample := "One,  two\n")) != sample:
         raise _refusal("it cannot add or drop spaces, as this tokenizer's split does")
 
+    if missing := [byte for byte in BYTE_SPELLING if byte not in model.vocab]:
+        raise _refusal(f"it needs all 256 bytes, and this vocabulary lacks {len(missing)}")
+    is_among_ranks = any(token.content in model.vocab for token in tokenizer.added_tokens)
+    if isinstance(model, RankedBPE) and not is_among_ranks:  # it encodes as tiktoken does already
+        return model.vocab
+
     merges = live_merges(model)
     made = {*BYTE_SPELLING, *map("".join, merges)}
     special = {token.content for token in tokenizer.added_tokens} - made
     ranked = sorted(model.vocab.keys() - special, key=model.vocab.__getitem__)
-    if missing := set(BYTE_SPELLING) - model.vocab.keys():
-        raise _refusal(f"it needs all 256 bytes, and this vocabulary lacks {len(missing)}")
     odd = first_disagreement(merges, ranked)
     if odd is None and not model.whole_words_first:
         odd = next((token for token in ranked if token not in made), None)

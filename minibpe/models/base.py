@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import Field, fields
+from functools import cached_property
 from typing import Any, ClassVar
 
 from minibpe.errors import MinibpeError
@@ -41,6 +42,10 @@ class Model(ABC):
 
     def encode_word(self, word: str) -> list[int]:
         return [piece.id for piece in self.segment(word)]
+
+    @cached_property
+    def highest_id(self) -> int:
+        return max(self.vocab.values(), default=-1)
 
     def unknown(self, text: str) -> str:
         """The token that stands for text outside the vocabulary. Such text never just vanishes."""

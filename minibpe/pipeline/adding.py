@@ -29,7 +29,7 @@ def with_tokens(
             if special and not added[content].special:
                 added[content] = replace(added[content], special=True, normalized=False)
             continue
-        token_id = vocabulary.id_of.get(content, next_id)
+        token_id = vocabulary.own.get(content, next_id)
         if token_id < next_id and byte_level and unspell_bytes(content) != content.encode():
             raise MinibpeError(
                 f"{content!r} already spells the bytes {unspell_bytes(content)!r} in this "

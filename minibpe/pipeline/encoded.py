@@ -9,7 +9,7 @@ import numpy as np
 from minibpe.pipeline.encoder import Encoder
 from minibpe.pipeline.located import LocatedWords
 from minibpe.pipeline.offsets import Offsets, Tokens, reported, within_words
-from minibpe.pipeline.pretokenizer import Allowed, PreTokenizer
+from minibpe.pipeline.pretokenizer import LONG_TEXT, Allowed, PreTokenizer
 from minibpe.pipeline.split_texts import SplitTexts, split_texts
 from minibpe.pipeline.template import Template
 from minibpe.pipeline.vocabulary import Vocabulary
@@ -44,7 +44,14 @@ class Reader(NamedTuple):
     vocabulary: Vocabulary
 
     def texts(self, texts: list[str], with_offsets: bool) -> list[Encoded]:
-        return self.encode(split_texts(texts, self.pretokenizer, self.allowed), with_offsets)
+        if with_offsets or sum(map(len, texts)) >= LONG_TEXT:
+            return self.encode(split_texts(texts, self.pretokenizer, self.allowed), with_offsets)
+        return list(map(self.encode_plainly, texts))
+
+    def encode_plainly(self, text: str) -> Encoded:
+        words = self.pretokenizer(text, self.allowed)
+        ids, counts = self.encoder.encode_and_count(words, is_long=False)
+        return Encoded(ids, Words(counts))
 
     def encode(self, split: SplitTexts, with_offsets: bool) -> list[Encoded]:
         ids, counts = self.encoder.encode_and_count(split.words.with_ids(), split.is_long)

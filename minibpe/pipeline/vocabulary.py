@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from minibpe.errors import MinibpeError
 from minibpe.fast.decoding import MANY_IDS, bytes_of_many
+from minibpe.models.base import Model
 from minibpe.pipeline.pretokenizer import PreTokenizer
 from minibpe.text.unicode import spell_bytes
 
@@ -14,10 +15,9 @@ Value = TypeVar("Value")
 
 
 class Vocabulary:
-    def __init__(
-        self, own: dict[str, int], pretokenizer: PreTokenizer, decodes_bytes: bool
-    ) -> None:
-        self.own, self.pretokenizer, self.decodes_bytes = own, pretokenizer, decodes_bytes
+    def __init__(self, model: Model, pretokenizer: PreTokenizer, decodes_bytes: bool) -> None:
+        self.model, self.own = model, model.vocab
+        self.pretokenizer, self.decodes_bytes = pretokenizer, decodes_bytes
         self.added = {token.content: token.id for token in pretokenizer.added_tokens}
 
     @cached_property
@@ -34,7 +34,7 @@ class Vocabulary:
 
     @cached_property
     def size(self) -> int:
-        return max([-1, *self.own.values(), *self.added.values()]) + 1
+        return max([self.model.highest_id, *self.added.values()]) + 1
 
     @cached_property
     def decodable(self) -> dict[int, str]:

@@ -16,6 +16,7 @@ from minibpe import MinibpeError, MinibpeWarning, Tokenizer, corpus, train
 from minibpe.formats.loading import load
 from minibpe.formats.saving import save
 from minibpe.formats.tiktoken_file import tiktoken_content
+from minibpe.formats.well_known import rank_file_path
 from minibpe.models.bpe import BPE
 from minibpe.support import limits
 from minibpe.text.split import GPT4_PATTERN
@@ -207,3 +208,11 @@ def test_windows_line_endings_and_the_size_limit(tmp_path, monkeypatch):
 def test_the_stored_sample_opens():
     path = Path(__file__).parent.parent / "stored" / "sample.tiktoken"
     assert_same(load(path, split="gpt2"), reference(path.read_bytes()))
+
+
+@pytest.mark.filterwarnings("ignore:A .tiktoken file leaves out")
+def test_a_rank_file_is_saved_as_it_came_without_working_out_its_merges():
+    gpt4o = load("gpt-4o")
+    same = tiktoken_content(gpt4o) == rank_file_path("gpt-4o").read_bytes()
+    assert same
+    assert "merges" not in vars(gpt4o.model)

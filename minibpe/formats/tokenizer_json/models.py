@@ -103,7 +103,9 @@ def as_tokenizers_reads(score: float) -> float:
 
 
 def score_to_write(score: float) -> float:
-    nearby = (score + steps * math.ulp(score) for steps in (0, -1, 1, -2, 2))
+    if as_tokenizers_reads(score) == score:
+        return score
+    nearby = (score + steps * math.ulp(score) for steps in (-1, 1, -2, 2))
     return next((each for each in nearby if as_tokenizers_reads(each) == score), score)
 
 
