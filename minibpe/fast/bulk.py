@@ -19,6 +19,7 @@ from minibpe.models.bpe import BPE
 from minibpe.models.ranked_bpe import RankedBPE
 from minibpe.models.scored_bpe import ScoredBPE
 from minibpe.models.unigram import Unigram
+from minibpe.models.wordpiece import WordPiece
 from minibpe.text.unicode import spell_bytes
 
 Value = TypeVar("Value")
@@ -61,11 +62,10 @@ class BulkEncoder:
 
     def encode_distinct(self, words: list[str]) -> Rows:
         """A row of IDs for each word."""
-        model = self.model
         spelled = spell_bytes_of_each(words) if self.byte_level else words
-        if not (isinstance(model, BPE) and model.whole_words_first):
+        if (ids := whole_word_ids(self.model, spelled)) is None:
             return self.encode_in_batches(words, spelled)
-        whole = Rows.single(map(model.vocab.get, spelled, repeat(MISSING)))
+        whole = Rows.single(ids)
         is_left = (whole.lengths == 0).tolist()
         words, spelled = list(compress(words, is_left)), list(compress(spelled, is_left))
         return whole.filled(self.encode_in_batches(words, spelled))
@@ -97,6 +97,17 @@ class BulkEncoder:
         elif isinstance(model, BPE) and not isinstance(model, ScoredBPE):
             self.batch = BpeBatch(model)
         return self.batch
+
+
+def whole_word_ids(model: Model, words: list[str]) -> Iterable[int] | None:
+    """Each word's own ID, or MISSING. None if the model may cut a word that it has as a token."""
+    id_of = model.vocab.get
+    if isinstance(model, WordPiece):
+        longest, reserved = model.max_word_length, model.reserved
+        return (MISSING if len(w) > longest or w in reserved else id_of(w, MISSING) for w in words)
+    if isinstance(model, BPE) and model.whole_words_first:
+        return map(id_of, words, repeat(MISSING))
+    return None
 
 
 def spell_bytes_of_each(words: list[str]) -> list[str]:

@@ -16,6 +16,7 @@ from minibpe.models.base import BYTE_TOKENS
 from minibpe.models.bpe import BPE
 from minibpe.models.ranked_bpe import RankedBPE
 from minibpe.models.unigram import Unigram
+from minibpe.models.wordpiece import WordPiece
 from minibpe.pipeline.encoder import Encoder
 from minibpe.pipeline.pretokenizer import PreTokenizer
 from minibpe.text import split
@@ -57,6 +58,15 @@ def test_batch_encoding_equals_plain_encoding_on_any_unigram(rng, byte_fallback)
     assert_bulk_equals_plain(Unigram(vocab, scores, "?", byte_fallback, frozenset("?")), rng)
     if pieces:  # an unknown token that text can spell
         assert_bulk_equals_plain(Unigram(vocab, scores, pieces[0], byte_fallback), rng)
+
+
+@given(st.randoms(use_true_random=True))
+def test_batch_encoding_equals_plain_encoding_on_any_wordpiece(rng):
+    words = ["".join(rng.choices("abc", k=rng.randint(1, 4))) for _ in range(30)]
+    tokens = dict.fromkeys([*words, *("##" + word for word in words[:10]), "[UNK]"])
+    vocab = {token: index for index, token in enumerate(tokens)}
+    model = WordPiece(vocab, max_word_length=rng.choice([3, 100]), reserved=frozenset(words[:3]))
+    assert_bulk_equals_plain(model, rng)
 
 
 @pytest.mark.parametrize("seed", range(8))
