@@ -6,13 +6,14 @@ words   to ␣be ␣or ␣be    distinct   to ␣be ␣or    rows   0 1 2 1
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import compress, count, pairwise, repeat
-from typing import TypeVar, cast
+from typing import cast
 
 import numpy as np
 
 from minibpe.fast.bpe_batch import BpeBatch
-from minibpe.fast.flat import code_points, codes_of
+from minibpe.fast.flat import code_points
 from minibpe.fast.rows import MISSING, Ints, Rows, batches, distinct_values
+from minibpe.fast.token_filter import tokens_within
 from minibpe.fast.unigram_batch import UnigramBatch
 from minibpe.models.base import Model
 from minibpe.models.bpe import BPE
@@ -22,13 +23,9 @@ from minibpe.models.unigram import Unigram
 from minibpe.models.wordpiece import WordPiece
 from minibpe.text.unicode import spell_bytes
 
-Value = TypeVar("Value")
-
 FEW_SYMBOLS = 2000  # these do not repay a batch, even once its tables are built
 # Putting one token in those tables takes as long as encoding this many symbols plainly.
-TOKEN_COST, RANKED_TOKEN_COST = 0.25, 0.15
-HASHES = 2**20
-FILTER_GAIN = 20  # ruling out one token saves as much as it costs to hash this many characters
+TOKEN_COST, RANKED_TOKEN_COST = 0.25, 0.2
 
 
 class BulkEncoder:
@@ -89,7 +86,8 @@ class BulkEncoder:
         # These two have costly tables. There may never be a second batch, so build only enough.
         is_first, self.is_first_batch = self.is_first_batch, False
         if is_first and isinstance(model, RankedBPE):
-            return BpeBatch(RankedBPE(tokens_within(symbols, model.vocab)))
+            within = tokens_within(symbols, model.vocab)
+            return BpeBatch(RankedBPE(within)) if within else None
         if is_first and isinstance(model, Unigram):
             return UnigramBatch(model, tokens_within(symbols, model.pieces))
         if isinstance(model, Unigram):
@@ -114,38 +112,6 @@ def spell_bytes_of_each(words: list[str]) -> list[str]:
     """All in one go, with a byte between them that UTF-8 never uses."""
     joined = spell_bytes(b"\xff".join(map(str.encode, words)))
     return joined.split(spell_bytes(b"\xff")) if words else []
-
-
-def tokens_within(text: str, vocab: dict[str, Value]) -> dict[str, Value]:
-    """The tokens that may occur in the text. For one book, that is few of GPT-4o's.
-
-    A token is ruled out if the text lacks its first character, or its first two, and so on.
-    Each of those runs is known by a hash, so now and then a token stays that need not.
-
-    >>> tokens_within("abc", {"a": 0, "bc": 1, "ac": 2, "": 3})
-    {'a': 0, 'bc': 1}
-    """
-    spellings = list(vocab)
-    codes, tokens = codes_of(text), code_points(spellings)
-    starts, is_kept = tokens.starts, tokens.lengths > 0
-    unsure = np.flatnonzero(is_kept)
-    runs, openings = np.zeros(len(codes), np.int32), np.zeros(len(unsure), np.int32)
-    for at in count():
-        runs = hashed(runs[: len(codes[at:])], codes[at:])
-        openings = hashed(openings, tokens.values.take(starts.take(unsure) + at))
-        is_in_text = np.zeros(HASHES, bool)
-        is_in_text[runs] = True
-        is_kept[unsure] = is_found = is_in_text.take(openings)
-        goes_on = is_found & (tokens.lengths.take(unsure) > at + 1)
-        unsure, openings = unsure[goes_on], openings[goes_on]
-        if len(unsure) * FILTER_GAIN <= len(codes):
-            break
-    kept = map(spellings.__getitem__, np.flatnonzero(is_kept).tolist())
-    return {token: vocab[token] for token in kept}
-
-
-def hashed(earlier: Ints, codes: Ints) -> Ints:
-    return (earlier * 1021 + codes) & (HASHES - 1)
 
 
 def copied_out(table: Rows, rows: Ints) -> list[int]:

@@ -22,19 +22,14 @@ COMPILE_COST = 150  # listing one character takes as long as `re` saves on this 
 
 def with_narrow_pattern(splitters: Sequence[Splitter], texts: list[str]) -> list[Splitter]:
     """Splitters that do the same on these texts, or on any part of one."""
-    first = splitters[0] if splitters else None
+    first, length = next(iter(splitters), None), sum(map(len, texts))
+    if not isinstance(first, FindAll) or length < COMPILE_COST * len(ASCII):
+        return list(splitters)
     # A pattern from a file stays with `regex`, which can be given a time limit.
-    if (
-        not isinstance(first, FindAll)
-        or first.pattern.foreign
-        or r"\p{" not in first.pattern.source
-    ):
+    if first.pattern.foreign or r"\p{" not in first.pattern.source:
         return list(splitters)
-    text = "".join(texts)
-    if len(text) < COMPILE_COST * len(ASCII):
-        return list(splitters)
-    alphabet = ASCII + text_of(distinct_values(codes_of(text))).lstrip(ASCII)
-    if len(text) < COMPILE_COST * len(alphabet):
+    alphabet = ASCII + text_of(distinct_values(codes_of("".join(texts)))).lstrip(ASCII)
+    if length < COMPILE_COST * len(alphabet):
         return list(splitters)
     find_all = re.compile(narrowed(first.pattern.source, alphabet)).findall
 

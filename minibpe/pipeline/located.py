@@ -79,24 +79,27 @@ class LocatedWords:
 
     def origins_by_text(self) -> dict[int, Spans]:
         """Each normalised character's span in its text. A text where none has moved is left out."""
-        split = self.split
-        by_part: dict[int, Spans] = {}
-        for normalizer, texts in zip(
-            split.stages.normalizers, pairwise(split.versions), strict=True
-        ):
-            for part, sources in self.align_each(normalizer, *texts).items():
-                by_part[part] = trace_back(sources, by_part[part]) if part in by_part else sources
-
+        parts, by_part = self.split.parts, self.origins_by_part()
         by_text = {}
-        for text, (first, stop) in enumerate(pairwise(split.parts.bounds) if by_part else ()):
-            if any(part in by_part for part in range(first, stop)):
-                placed, at = [], 0
-                for part in range(first, stop):
-                    length = len(split.parts.strings[part])
-                    placed.append(at + (by_part[part] if part in by_part else in_place(length)))
-                    at += length
-                by_text[text] = np.concatenate(placed, axis=1)
+        for text, (first, stop) in enumerate(pairwise(parts.bounds)):
+            if by_part.keys().isdisjoint(range(first, stop)):
+                continue
+            placed, at = [], 0
+            for part in range(first, stop):
+                length = len(parts.strings[part])
+                placed.append(at + (by_part[part] if part in by_part else in_place(length)))
+                at += length
+            by_text[text] = np.concatenate(placed, axis=1)
         return by_text
+
+    def origins_by_part(self) -> dict[int, Spans]:
+        """The same within each part, traced back through one normaliser after another."""
+        origins: dict[int, Spans] = {}
+        normalizers, versions = self.split.stages.normalizers, self.split.versions
+        for normalizer, (befores, afters) in zip(normalizers, pairwise(versions), strict=True):
+            for part, sources in self.align_each(normalizer, befores, afters).items():
+                origins[part] = trace_back(sources, origins[part]) if part in origins else sources
+        return origins
 
     def align_each(
         self, normalizer: Normalizer, befores: list[str], afters: list[str]

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from minibpe import MinibpeError, load, train
-from minibpe.fast import bpe_batch, bulk, decoding, rows, stretches, unigram_batch
+from minibpe.fast import bpe_batch, bulk, decoding, rows, stretches, token_filter, unigram_batch
 from minibpe.fast.pair_index import sort_together
 from minibpe.fast.pair_table import PairTable
 from minibpe.models import bpe
@@ -204,6 +204,11 @@ def test_an_empty_token_at_the_end_of_a_rank_file():
     assert in_bulk(["aba"], RankedBPE({"a": 0, "b": 1, "ab": 2, "": 3})) == [[2, 0]]
 
 
+def test_a_long_text_that_holds_no_token_at_all_is_refused_as_a_short_one_is():
+    with pytest.raises(MinibpeError, match="'x' is not in this tokenizer's vocabulary"):
+        in_bulk(["xy"], RankedBPE({"a": 0, "b": 1, "ab": 2}))
+
+
 def test_a_run_of_spelled_unknown_tokens_is_looked_up_whole():
     model = Unigram({"a": 0, "aa": 1, "b": 2}, {"a": -1, "aa": -5, "b": -1}, unk_token="a")
     assert in_bulk(["aab"], model) == [[1, 2]]
@@ -246,7 +251,7 @@ def test_no_token_that_a_text_holds_is_ruled_out(rng, gain):
     text = "".join(rng.choices("ab果𠮷", k=rng.randrange(30)))
     vocab = {"".join(rng.choices("ab果𠮷", k=rng.randint(1, 6))): rank for rank in range(200)}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(bulk, "FILTER_GAIN", gain)
-        kept = bulk.tokens_within(text, vocab)
+        patch.setattr(token_filter, "FILTER_GAIN", gain)
+        kept = token_filter.tokens_within(text, vocab)
     assert {t: i for t, i in vocab.items() if t in text}.items() <= kept.items() <= vocab.items()
     assert all(token[0] in text for token in kept)
