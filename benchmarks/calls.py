@@ -7,6 +7,7 @@ which has encoded one line.
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import minibpe
@@ -55,6 +56,30 @@ def batch(load: Load, book: str, model: str, **options: Any) -> Job:
     texts, tokenizer = paragraphs(book), load(model)
     keys = "input_ids", "offset_mapping", "overflow_to_sample_mapping"
     return Job(lambda: tokenizer(texts, **options), lambda found: [found.get(key) for key in keys])
+
+
+def lines_with_offsets(load: Load, book: str) -> Job:
+    lines, tokenizer = minibpe.corpus(book).splitlines()[:2000], load(MODELS["BERT"])
+    return Job(
+        lambda: [tokenizer(line, return_offsets_mapping=True)["offset_mapping"] for line in lines],
+        list,
+    )
+
+
+def one_more_token(load: Load, book: str) -> Job:
+    words, tokenizer = minibpe.corpus(book).split()[:200], load(MODELS["XLM-R"])
+    return Job(lambda: [tokenizer.add_tokens(f"<{word}>") for word in dict.fromkeys(words)], list)
+
+
+def saving(load: Load, book: str, model: str) -> Job:
+    tokenizer = load(model)
+    save = getattr(tokenizer, "save_pretrained", partial(minibpe.save, tokenizer))
+
+    def run() -> None:
+        with TemporaryDirectory() as folder:
+            save(folder)
+
+    return Job(run)
 
 
 def word_ids(load: Load, book: str) -> Job:
@@ -135,7 +160,9 @@ def transformers_next_token(book: str) -> Job:
     return Job(run, lambda found: int(found.argmax()))
 
 
-def against_transformers(work: str, job: Callable[..., Job], limit: float, **options: Any) -> Race:
+def against_transformers(
+    work: str, job: Callable[..., Job], limit: float | None, **options: Any
+) -> Race:
     ours, peer = partial(job, warmed_up, **options), partial(job, in_transformers, **options)
     return Race(work, ours, "transformers", peer, on_every_book(limit))
 
@@ -146,6 +173,7 @@ def each_race() -> Iterator[Race]:
     for name, model in MODELS.items():
         work = f"paragraphs with offsets, {name}"
         yield against_transformers(work, batch, 1.5, model=model, return_offsets_mapping=True)
+    yield against_transformers("line by line with offsets, BERT", lines_with_offsets, None)
     yield against_transformers("word_ids, BERT", word_ids, 1.5)
     windows = {
         "max_length": 64,
@@ -163,6 +191,11 @@ def each_race() -> Iterator[Race]:
     yield Race(
         "chunk, GPT-2", our_chunks, "our encode", our_ids, on_every_book(3), must_agree=False
     )
+    adding = against_transformers("add_tokens one by one, XLM-R", one_more_token, None)
+    yield adding._replace(limits={PRIDE: None})
+    for name in ("GPT-2", "XLM-R"):
+        race = against_transformers(f"save a folder, {name}", saving, None, model=MODELS[name])
+        yield race._replace(limits={"": None}, must_agree=False)
     work = f"next_token_probabilities, {PROMPT_TOKENS} tokens"
     yield Race(work, our_next_token, "transformers", transformers_next_token, {PRIDE: None})
 

@@ -91,6 +91,22 @@ def from_our_file(book: str, peer: str) -> Job:
         return Job(lambda: compiled.encode(text).ids, list)
 
 
+def csv_reading(book: str, with_pandas: bool) -> Job:
+    import pandas as pd
+
+    folder = TemporaryDirectory()
+    path = Path(folder.name, "lines.csv")
+    pd.DataFrame({"text": [line for line in lines(book) if line.strip()]}).to_csv(path)
+
+    def run() -> str:
+        with folder:
+            if with_pandas:
+                return "\n".join(pd.read_csv(path)["text"].tolist())
+            return minibpe.read_text(path)
+
+    return Job(run, str)
+
+
 def on_both(limit: float | None) -> Limits:
     return {JOURNEY: limit, PRIDE: limit}
 
@@ -101,6 +117,8 @@ def races() -> Iterator[Race]:
     yield Race("encode_batch of the lines", our_batch, "tiktoken's loop", tiktoken_loop, on_both(2))
     yield Race("load GPT-4o, encode a book", our_load, "tiktoken", tiktoken_load, on_both(3))
     yield Race("load GPT-4o, encode a line", our_load, "tiktoken", tiktoken_load, {"": 2})
+    ours, peer = partial(csv_reading, with_pandas=False), partial(csv_reading, with_pandas=True)
+    yield Race("read a CSV of the lines", ours, "pandas", peer, on_both(None))
     work, peer = f"extend GPT-2 by {NEW_MERGES:,}", bpe_continue_extension
     yield Race(work, our_extension, "bpe-continue", peer, {JOURNEY: 1}, must_agree=False)
     ours = partial(c.our_encoding, model="gpt2")

@@ -18,7 +18,10 @@ SHOWN = [
     ("decode_stream, 30,000 IDs", "tokenizers"),
     ("paragraphs, BERT", "transformers"),
     ("paragraphs with offsets, BERT", "transformers"),
+    ("paragraphs with offsets, XLM-R", "transformers"),
+    ("line by line with offsets, BERT", "transformers"),
     ("chats with the assistant's mask", "transformers"),
+    ("read a CSV of the lines", "pandas"),
 ]
 
 
