@@ -6,6 +6,7 @@ With the pieces a (ID 5) and ab (ID 6), each token's ID goes to its first charac
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from minibpe.fast.array_trie import ArrayTrie
 from minibpe.fast.flat import code_points
 from minibpe.fast.lattice_batch import build_batch
 from minibpe.fast.pair_table import NeighbourFilter
-from minibpe.fast.rows import BLOCK_SIZE, MISSING, Ints, Rows
+from minibpe.fast.rows import BLOCK_SIZE, MISSING, Ints, Rows, blocks
 from minibpe.models.lattice import Scores
 from minibpe.models.unigram import Unigram
 
@@ -34,6 +35,7 @@ class UnigramBatch:
 
         pieces = code_points(list(scores))
         starts, self.trie = pieces.starts, ArrayTrie(pieces)
+        self.longest = int(pieces.lengths.max(initial=0))
         # By piece. The unknown token comes last, where MISSING, which is -1, finds it.
         self.scores = np.array([*scores.values(), model.unknown_score], np.float64)
         self.ids = np.array([*map(vocab.__getitem__, scores), self.unknown_id], np.int64)
@@ -75,18 +77,26 @@ class UnigramBatch:
 
     def best_long_split(self, codes: Ints) -> Ints:
         """The same for one long word. On bare numbers, over ten times as fast as lattice.py."""
-        edges = self.trie.find_all(codes, ends_word=np.arange(len(codes)) == len(codes) - 1)
-        order = np.argsort(edges.lasts, kind="stable")  # of those that end together, shortest first
-        starts, ends, pieces = edges.firsts[order], edges.lasts[order] + 1, edges.pieces[order]
-        best, came_by = [0.0] + [-math.inf] * len(codes), [0] * (len(codes) + 1)
-        columns = starts.tolist(), ends.tolist(), self.scores[pieces].tolist()
-        for edge, (start, end, score) in enumerate(zip(*columns, strict=True)):
-            if best[start] + score >= best[end]:
-                best[end], came_by[end] = best[start] + score, edge
-        path, end = [], len(codes)
+        best = [0.0] + [-math.inf] * len(codes)
+        came_from, came_by = [0] * len(best), [0] * len(best)  # each point's best start and piece
+        for block in blocks(len(codes)):
+            for start, end, piece, score in self.edges_from(block, codes):
+                if best[start] + score > best[end]:  # of equals, the longest came first
+                    best[end], came_from[end], came_by[end] = best[start] + score, start, piece
+        starts, pieces, end = [], [], len(codes)
         while end > 0:
-            path.append(came_by[end])
-            end = starts.item(path[-1])
+            starts.append(came_from[end])
+            pieces.append(came_by[end])
+            end = came_from[end]
         ids = np.full(len(codes), MISSING, np.int64)
-        ids[starts[path]] = self.ids[pieces[path]]
+        ids[starts] = self.ids[pieces]
         return ids
+
+    def edges_from(self, block: slice, codes: Ints) -> Iterator[tuple[int, int, int, float]]:
+        """The start, end, piece and score of each edge that starts in the block, left to right."""
+        within = codes[block.start : block.stop + self.longest]
+        edges = self.trie.find_all(within, ends_word=np.arange(len(within)) == len(within) - 1)
+        starts, ends = edges.firsts + block.start, edges.lasts + block.start + 1
+        order = np.argsort(starts, kind="stable")[: np.count_nonzero(starts < block.stop)]
+        columns = starts, ends, edges.pieces, self.scores[edges.pieces]
+        return zip(*(column[order].tolist() for column in columns), strict=True)

@@ -60,6 +60,17 @@ def test_batch_encoding_equals_plain_encoding_on_any_unigram(rng, byte_fallback)
         assert_bulk_equals_plain(Unigram(vocab, scores, pieces[0], byte_fallback), rng)
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_a_long_word_is_split_alike_however_it_is_cut_into_blocks(seed, monkeypatch):
+    rng = random.Random(seed)
+    pieces = ["".join(rng.choices("aab", k=rng.randint(1, 9))) for _ in range(30)]
+    scores = {piece: -rng.choice([1, 2, 3]) for piece in [*pieces, "?"]}  # so that many splits tie
+    model = Unigram({token: index for index, token in enumerate(scores)}, scores, "?", False, {"?"})
+    word = "".join(rng.choices("aaaabbx", k=2 * unigram_batch.LONGEST_WORD))
+    monkeypatch.setattr(rows, "BLOCK_SIZE", rng.randint(3, 20))
+    assert in_bulk([word], model) == [model.encode_word(word)]
+
+
 @given(st.randoms(use_true_random=True))
 def test_batch_encoding_equals_plain_encoding_on_any_wordpiece(rng):
     words = ["".join(rng.choices("abc", k=rng.randint(1, 4))) for _ in range(30)]
