@@ -37,6 +37,7 @@ class BulkEncoder:
         self.model, self.byte_level, self.encode_plainly = model, byte_level, encode_plainly
         self.batch: BpeBatch | UnigramBatch | None = None
         self.is_first_batch = True
+        self.symbols_without_tables = 0
 
     def encode(self, words: Iterable[str | int]) -> list[int]:
         return copied_out(*self.table_for(words))
@@ -81,8 +82,10 @@ class BulkEncoder:
         if len(symbols) <= FEW_SYMBOLS:
             return None
         cost = RANKED_TOKEN_COST if isinstance(model, RankedBPE) else TOKEN_COST
-        if self.batch or len(symbols) <= cost * len(model.vocab):
+        self.symbols_without_tables += len(symbols)  # several small batches repay them too
+        if self.batch or self.symbols_without_tables <= cost * len(model.vocab):
             return self.batch
+        self.symbols_without_tables = 0
         # These two have costly tables. There may never be a second batch, so build only enough.
         is_first, self.is_first_batch = self.is_first_batch, False
         if is_first and isinstance(model, RankedBPE):

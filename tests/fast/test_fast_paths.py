@@ -211,6 +211,16 @@ def test_only_the_long_part_of_a_word_goes_to_the_heap(monkeypatch):
     assert lengths == [len(long_part)]
 
 
+def test_batches_that_are_each_too_small_for_tables_get_them_together():
+    gpt2, rng = load("gpt2"), random.Random(0)
+    encoder, has_tables = gpt2._encoder.bulk, []
+    for _ in range(5):
+        words = ["".join(rng.choices("abcdefgh", k=10)) for _ in range(300)]
+        assert encoder.encode(words) == sum(one_by_one(words, gpt2.model), [])
+        has_tables.append(encoder.batch is not None)
+    assert not has_tables[0] and has_tables[-1]
+
+
 def test_an_empty_token_at_the_end_of_a_rank_file():
     assert in_bulk(["aba"], RankedBPE({"a": 0, "b": 1, "ab": 2, "": 3})) == [[2, 0]]
 
