@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from minibpe.errors import MinibpeError
+from minibpe.pipeline.pretokenizer import is_keyed
 
 SUFFIXES = "txt|text|md|gz|bz2|xz|zst|zip|csv|tsv|tab|json|jsonl|ndjson|parquet|pq|arrow|pdf|docx"
 PLAINLY_A_PATH = re.compile(
@@ -39,7 +40,7 @@ def corpus_items(corpus: Any, column: str) -> Iterator[Any]:
 
 def _is_several(item: object) -> bool:
     """Looping over a file would give its lines; over a dict or a DataFrame, its keys."""
-    is_whole = isinstance(item, str | bytes | Mapping) or hasattr(item, "columns")
+    is_whole = isinstance(item, str | bytes) or is_keyed(item)
     return not is_whole and isinstance(item, Iterable) and not hasattr(item, "read")
 
 

@@ -120,10 +120,7 @@ class LocatedWords:
 
 def blanked(parts: Parts) -> list[str]:
     """With blanks for each added token, which may hold spaces that no splitter has seen."""
-    strings = list(parts.strings)
-    for index in parts.added:
-        strings[index] = BLANK * len(strings[index])
-    return strings
+    return parts.replacing_added(lambda index: BLANK * len(parts.strings[index]))
 
 
 def dropped_whitespace(splitters: tuple[Splitter, ...]) -> str:

@@ -44,6 +44,7 @@ class Tokens:
 
     def __init__(self, ids: list[int], token_of: dict[int, str]) -> None:
         self.ids, self.token_of = np.fromiter(ids, np.int64, len(ids)), token_of
+        # As distinct_values does, which a short text may not call: that is in fast/.
         is_used = np.zeros(self.ids.max() + 1, bool)
         is_used[self.ids] = True
         self.distinct: list[int] = np.flatnonzero(is_used).tolist()

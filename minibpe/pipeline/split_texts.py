@@ -6,9 +6,9 @@ pieces       hi <s> you   go␣on        cut again, at the added tokens of norma
 words        hi <s> you   go on
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate, chain, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from minibpe.fast.gpt2_split import gpt2_split_each
 from minibpe.fast.narrow_pattern import with_narrow_pattern
@@ -26,6 +26,8 @@ from minibpe.text.normalize import Normalizer
 from minibpe.text.quirks.precompiled import Precompiled
 from minibpe.text.split import Splitter, split_in_turn
 
+Item = TypeVar("Item")
+
 
 class Parts(NamedTuple):
     """The parts of many texts, in one list."""
@@ -34,19 +36,15 @@ class Parts(NamedTuple):
     bounds: list[int]  # text n has strings[bounds[n] : bounds[n + 1]]
     added: dict[int, AddedToken]  # by their index among the strings
 
-    def without_added(self) -> list[str]:
-        """The strings, with an empty one in place of each added token."""
-        strings = list(self.strings)
+    def replacing_added(self, new: Callable[[int], Item]) -> list[str | Item]:
+        """The strings, with `new(index)` in place of each added token."""
+        strings: list[str | Item] = list(self.strings)
         for index in self.added:
-            strings[index] = ""
+            strings[index] = new(index)
         return strings
 
     def with_ids(self) -> list[str | int]:
-        """The strings, with its ID in place of each added token."""
-        strings: list[str | int] = list(self.strings)
-        for index, token in self.added.items():
-            strings[index] = token.id
-        return strings
+        return self.replacing_added(lambda index: self.added[index].id)
 
 
 class SplitTexts:
@@ -57,14 +55,15 @@ class SplitTexts:
         whole = Parts(list(filter(None, texts)), [0, *accumulate(map(bool, texts))], {})
         self.parts = cut(whole, [first for first, _ in finders])
 
-        self.versions = [self.parts.without_added()]  # before the normalisers, and after each
+        # Before the normalisers, and after each. They must not see an added token.
+        self.versions = [self.parts.replacing_added(lambda _: "")]
         for normalizer in stages.normalizers:
             self.versions.append(normalize_each(normalizer, self.versions[-1]))
             for part, rewritten in zip(self.parts.strings, self.versions[-1], strict=True):
                 require_modest_growth(len(part), len(rewritten), "normalisers")
-        self.normalized = self.parts._replace(strings=list(self.versions[-1]))
-        for index in self.parts.added:
-            self.normalized.strings[index] = self.parts.strings[index]
+        last = self.parts._replace(strings=self.versions[-1])
+        restored = last.replacing_added(lambda index: self.parts.strings[index])
+        self.normalized = last._replace(strings=restored)
 
         self.pieces = cut(self.normalized, [second for _, second in finders])
         words, ends = split_each(self.pieces, stages.splitters, self.is_long)
@@ -106,7 +105,8 @@ def split_each(
     is_only_gpt2 = is_long and not pieces.added and list(map(name_of, splitters)) == ["gpt2"]
     if is_only_gpt2 and (found := gpt2_split_each(pieces.strings)):
         return found
-    for_short = with_narrow_pattern(splitters, pieces.strings) if is_long else splitters
+    short = [piece for piece in pieces.strings if len(piece) < LONG_TEXT]
+    for_short = with_narrow_pattern(splitters, short) if is_long else splitters
     words: list[str] = []
     ends, opening = [], set(pieces.bounds)
     for index, piece in enumerate(pieces.strings):

@@ -39,13 +39,16 @@ class PromptReader:
             t.id: t.content for t in tokens if t.special and t.content != tokenizer.model.unk_token
         }
 
-    def stages_for(self, prompt: Prompt) -> PreTokenizer:
-        """The tokenizer's stages, finding a special token only where the template wrote one."""
-        finder, stages = copy(self.finder), self.stages
+    def finders_for(self, prompt: Prompt) -> Finders:
+        """They find a special token only where the template wrote one."""
+        finder = copy(self.finder)
         finder.places = prompt.special
-        finders = finder, stages.finders(())[1]
+        return finder, self.stages.finders(())[1]
+
+    def stages_for(self, prompt: Prompt) -> PreTokenizer:
+        stages = self.stages
         return PromptPreTokenizer(
-            stages.added_tokens, stages.normalizers, stages.splitters, finders
+            stages.added_tokens, stages.normalizers, stages.splitters, self.finders_for(prompt)
         )
 
     def ids(self, prompt: Prompt) -> list[int]:
@@ -65,7 +68,7 @@ class PromptReader:
             )
 
     def ids_and_masks(self, prompts: list[Prompt]) -> dict[str, list[list[int]]]:
-        finders = [self.stages_for(prompt).finders(()) for prompt in prompts]
+        finders = list(map(self.finders_for, prompts))
         split = SplitTexts([prompt.text for prompt in prompts], self.stages, finders)
         encoded = self.tokenizer._reader().encode(split, with_offsets=True)
         rows, masks = [], []
